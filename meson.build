@@ -1,0 +1,35 @@
+project('dmio', 'c',
+  version: '0.1.0',
+  license: 'GPL-2.0-or-later',
+  meson_version: '>=1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2',
+    '-Wundef', '-Wwrite-strings', '-Wvla', '-Wimplicit-fallthrough',
+    '-Wno-unused-parameter',
+  ),
+  language: 'c',
+)
+
+dmio_include = include_directories('include')
+glib = dependency('glib-2.0')
+threads = dependency('threads')
+
+subdir('trace/provider')
+subdir('mapcache')
+subdir('ioreq')
+
+if get_option('tools')
+  json_glib = dependency('json-glib-1.0')
+  subdir('trace/tool')
+  subdir('bench')
+endif
+
+if get_option('tests')
+  subdir('tests')
+endif

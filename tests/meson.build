@@ -1,0 +1,11 @@
+subdir('unit')
+subdir('stress')
+
+if get_option('tools')
+  subdir('apply')
+  subdir('bench')
+  subdir('qemu')
+  subdir('record')
+  subdir('trace')
+  subdir('xen')
+endif
