@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# How to get and configure Debian's QEMU sources. Includes lib.sh.
+
+# shellcheck source=tools/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+# qemu_suite RELEASE: the Debian suite that carries it.
+qemu_suite() {
+    case $1 in
+    7.2) echo bookworm ;;
+    10.0) echo trixie ;;
+    11.1) echo trixie-backports ;;
+    *) die "QEMU $1 is not supported; choose 7.2, 10.0 or 11.1" ;;
+    esac
+}
+
+# qemu_source RELEASE: the path of its pristine source.
+qemu_source() {
+    local suite source version
+    suite=$(qemu_suite "$1")
+    source=$("$root/tools/debian-source" "$suite" qemu)
+    version=$(<"$source/VERSION")
+    [[ $version == "$1".* ]] ||
+        die "Debian's $suite now has QEMU $version, not $1"
+    echo "$source"
+}
+
+# Puts on PYTHONPATH what RELEASE's build needs and Debian 12 lacks.
+use_python_packages() {
+    local wanted=() entry path
+    if [[ $1 != 7.2 ]]; then
+        wanted+=(bookworm-backports/meson)
+    fi
+    if [[ $1 == 11.1 ]]; then
+        wanted+=(trixie/python3-pycotap trixie-backports/python3-qemu-qmp)
+        "$root/tools/install-packages" qemu-11.1
+    fi
+    export PYTHONPATH='' PYTHONDONTWRITEBYTECODE=1
+    for entry in "${wanted[@]}"; do
+        path=$("$root/tools/debian-source" --binary "${entry%/*}" "${entry#*/}")
+        PYTHONPATH+=${PYTHONPATH:+:}$path/usr/lib/python3/dist-packages
+    done
+}
+
+# qemu_base_flags RELEASE: configure's flags for a small offline build.
+qemu_base_flags() {
+    printf '%s\n' --python=/usr/bin/python3 --without-default-features \
+        --target-list=i386-softmmu --disable-werror --disable-docs \
+        --disable-install-blobs --disable-debug-info
+    if [[ $1 == 7.2 ]]; then
+        printf '%s\n' --with-git-submodules=ignore --meson=/usr/bin/meson
+    else
+        printf '%s\n' --disable-download
+    fi
+}
+
+# link_tree SOURCE DEST: a cheap copy, without the firmware sources. It shares
+# files with SOURCE, so replace files in it and never write into them.
+link_tree() {
+    rm -rf "$2"
+    rsync -a --exclude=/roms --exclude=/.pc --link-dest="$1" "$1/" "$2/"
+}
+
+# run_ninja DIRECTORY TARGET...: shows progress, warnings and errors, and keeps
+# everything in DIRECTORY/ninja.log.
+run_ninja() {
+    local directory=$1
+    shift
+    NINJA_STATUS='[%f/%t] ' \
+        ninja -C "$directory" -j "${JOBS:-$(nproc)}" "$@" 2>&1 |
+        tee "$directory/ninja.log" |
+        while IFS= read -r line; do
+            if [[ $line =~ ^\[[0-9]+00/[0-9]+\] ]]; then
+                say "${BASH_REMATCH[0]} built"
+            elif [[ $line =~ ^\.\./|error|ERROR|FAILED|undefined|^\ +[0-9]*\ \| &&
+                $line != \[* && ${#line} -lt 500 ]]; then
+                echo "$line" >&2
+            fi
+        done || die "the build failed; the whole output is in $directory/ninja.log"
+}
