@@ -16,6 +16,10 @@ add_project_arguments(
   language: 'c',
 )
 
+pkglibdir = get_option('libdir') / 'dmio'
+pkgdatadir = get_option('datadir') / 'dmio'
+completion_dir = get_option('datadir') / 'bash-completion/completions'
+
 dmio_include = include_directories('include')
 glib = dependency('glib-2.0')
 threads = dependency('threads')
