@@ -36,7 +36,7 @@ use_python_packages() {
         wanted+=(trixie/python3-pycotap trixie-backports/python3-qemu-qmp)
         "$root/tools/install-packages" qemu-11.1
     fi
-    export PYTHONPATH='' PYTHONDONTWRITEBYTECODE=1
+    export PYTHON=/usr/bin/python3 PYTHONPATH='' PYTHONDONTWRITEBYTECODE=1
     for entry in "${wanted[@]}"; do
         path=$("$root/tools/debian-source" --binary "${entry%/*}" "${entry#*/}")
         PYTHONPATH+=${PYTHONPATH:+:}$path/usr/lib/python3/dist-packages
@@ -45,7 +45,9 @@ use_python_packages() {
 
 # qemu_base_flags RELEASE: configure's flags for a small offline build.
 qemu_base_flags() {
-    printf '%s\n' --python=/usr/bin/python3 --without-default-features \
+    # 7.2 refuses --python beside the system's Meson, and reads $PYTHON.
+    [[ $1 == 7.2 ]] || echo --python=/usr/bin/python3
+    printf '%s\n' --without-default-features \
         --target-list=i386-softmmu --disable-werror --disable-docs \
         --disable-install-blobs --disable-debug-info
     if [[ $1 == 7.2 ]]; then
