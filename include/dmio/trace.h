@@ -105,7 +105,4 @@ DMIO_API void dmio_trace_cache(enum dmio_cache_event event, uint64_t addr,
 DMIO_API void dmio_trace_region(const struct dmio_trace_region *region);
 DMIO_API void dmio_trace_fw_cfg(uint16_t key, uint32_t size, const char *name);
 
-/* Has all names reported again before the next request. */
-DMIO_API void dmio_trace_names_changed(void);
-
 #endif

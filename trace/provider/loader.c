@@ -17,7 +17,7 @@ static const struct dmio_provider *enabled;
 static struct dmio_trace_source traced;
 static bool names_wanted;
 
-void dmio_trace_names_changed(void)
+static void want_names(void)
 {
     /* The new session is active by now.  Pairs with dump_state(). */
     __atomic_store_n(&names_wanted, true, __ATOMIC_RELEASE);
@@ -38,7 +38,7 @@ const char *dmio_trace_load(const char *path,
     if (!provider) {
         return "it is not a trace provider for this version of dmio";
     }
-    if (!provider->attach(dmio_trace_names_changed)) {
+    if (!provider->attach(want_names)) {
         return "this version of the tracer does not announce new sessions";
     }
     traced = *source;
@@ -49,7 +49,7 @@ const char *dmio_trace_load(const char *path,
 void dmio_trace_enable(bool enable)
 {
     assert(loaded || !enable);
-    dmio_trace_names_changed();
+    want_names();
     /* Publishes `traced`.  Pairs with the load in current_provider(). */
     __atomic_store_n(&enabled, enable ? loaded : NULL, __ATOMIC_RELEASE);
     __atomic_store_n(&dmio_trace_gate,
@@ -65,7 +65,7 @@ static const struct dmio_provider *current_provider(void)
 
 static void dump_state(const struct dmio_provider *provider)
 {
-    /* Pairs with the store in dmio_trace_names_changed(). */
+    /* Pairs with the store in want_names(). */
     if (!__atomic_exchange_n(&names_wanted, false, __ATOMIC_ACQUIRE)) {
         return;
     }
