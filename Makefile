@@ -4,7 +4,19 @@
 QEMU ?= 10.0
 TRACE ?= log
 
-.PHONY: qemu qemu-stock xen
+.PHONY: all test test-all lint qemu qemu-stock xen clean
+
+all:
+	@tools/build-dmio
+
+test:
+	@tools/run-tests $(STAGES)
+
+test-all:
+	@tools/run-tests --all
+
+lint:
+	@tools/lint --qemu $(QEMU) $(CHECKS)
 
 qemu:
 	@tools/build-qemu $(QEMU) $(TRACE)
@@ -14,3 +26,6 @@ qemu-stock:
 
 xen:
 	@tools/build-xen
+
+clean:
+	rm -rf build

@@ -7,7 +7,8 @@ shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/dmio
-export root cache
+jobs=${JOBS:-$(nproc)}
+export root cache jobs
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2

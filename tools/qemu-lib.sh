@@ -64,20 +64,19 @@ link_tree() {
     rsync -a --exclude=/roms --exclude=/.pc --link-dest="$1" "$1/" "$2/"
 }
 
-# run_ninja DIRECTORY TARGET...: shows progress, warnings and errors, and keeps
-# everything in DIRECTORY/ninja.log.
+# run_ninja DIRECTORY TARGET...: shows progress, errors and the warnings about
+# dmio's files, and keeps everything in DIRECTORY/ninja.log.
 run_ninja() {
-    local directory=$1
+    local directory=$1 line
+    local notable='error: |ERROR|^FAILED|undefined ref|dmio/[^ ]*: warning: '
     shift
-    NINJA_STATUS='[%f/%t] ' \
-        ninja -C "$directory" -j "${JOBS:-$(nproc)}" "$@" 2>&1 |
+    NINJA_STATUS='[%f/%t] ' ninja -C "$directory" -j "$jobs" "$@" 2>&1 |
         tee "$directory/ninja.log" |
         while IFS= read -r line; do
             if [[ $line =~ ^\[[0-9]+00/[0-9]+\] ]]; then
                 say "${BASH_REMATCH[0]} built"
-            elif [[ $line =~ ^\.\./|error|ERROR|FAILED|undefined|^\ +[0-9]*\ \| &&
-                $line != \[* && ${#line} -lt 500 ]]; then
-                echo "$line" >&2
+            elif [[ $line =~ $notable ]]; then
+                echo "${line:0:500}" >&2
             fi
         done || die "the build failed; the whole output is in $directory/ninja.log"
 }
