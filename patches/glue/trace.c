@@ -63,7 +63,7 @@ static char *find_provider(Error **errp)
         }
         path = g_build_filename(dirs[i], PROVIDER_FILE, NULL);
         if (access(path, F_OK) == 0) {
-            return g_canonicalize_filename(path, NULL);
+            return g_steal_pointer(&path);
         }
     }
     error_setg(errp,

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line that record and top share. */
+#include "message.h"
+#include "process.h"
+#include "recording.h"
+
+#define MAX_DOMID 0x7fef
+#define MAX_BUFFER_MIB 4096
+#define MIN_SECONDS 0.01
+#define MAX_SECONDS 1e9
+
+/* GOption would read 010 as octal, and cannot tell 0 from no option. */
+bool recording_parse_number(const char *option, const char *text, guint64 max,
+                            guint64 *value)
+{
+    return !text || g_ascii_string_to_unsigned(text, 10, 1, max, value, NULL) ||
+           record_fail("%s takes a number from 1 to %" G_GUINT64_FORMAT
+                       ", not '%s'",
+                       option, max, text);
+}
+
+bool recording_parse_seconds(const char *option, const char *text,
+                             GTimeSpan *span)
+{
+    double seconds;
+    char *end;
+
+    if (!text) {
+        return true;
+    }
+    seconds = g_ascii_strtod(text, &end);
+    if (*end || !(seconds >= MIN_SECONDS && seconds <= MAX_SECONDS)) {
+        return record_fail("%s takes seconds, from %g to %g, not '%s'", option,
+                           MIN_SECONDS, MAX_SECONDS, text);
+    }
+    *span = (GTimeSpan)(seconds * G_TIME_SPAN_SECOND);
+    return true;
+}
+
+static bool parse_buffer_size(const char *text, unsigned *mib)
+{
+    guint64 value = 0;
+
+    if (!recording_parse_number("--buffer-size", text, MAX_BUFFER_MIB,
+                                &value)) {
+        return false;
+    }
+    *mib = value;
+    return !(value & (value - 1)) ||
+           record_fail("--buffer-size takes a power of two, not %s", text);
+}
+
+static int choose_target(struct recording *recording, const char *pid_text,
+                         const char *domid_text)
+{
+    guint64 pid = 0;
+    guint64 domid = 0;
+
+    if (!!recording->command + !!pid_text + !!domid_text != 1) {
+        record_say("give exactly one of -- COMMAND, --pid and --domain");
+        return RECORD_EXIT_USAGE;
+    }
+    if (!recording_parse_number("--pid", pid_text, G_MAXINT, &pid) ||
+        !recording_parse_number("--domain", domid_text, MAX_DOMID, &domid)) {
+        return RECORD_EXIT_USAGE;
+    }
+    if (pid && !process_runs(pid)) {
+        record_say("there is no process %s", pid_text);
+        return EXIT_FAILURE;
+    }
+    recording->options.pid = domid ? process_of_domain(domid) : (pid_t)pid;
+    return domid && !recording->options.pid ? EXIT_FAILURE : 0;
+}
+
+int recording_parse(struct recording *recording, int argc, char **argv,
+                    const char *summary, const GOptionEntry *entries)
+{
+    g_autofree char *pid = NULL;
+    g_autofree char *domid = NULL;
+    g_autofree char *buffer_size = NULL;
+    const GOptionEntry shared[] = {
+        { "pid", 'p', 0, G_OPTION_ARG_STRING, &pid, "Follow this QEMU", "PID" },
+        { "domain", 0, 0, G_OPTION_ARG_STRING, &domid,
+          "Follow this Xen domain's QEMU", "ID" },
+        { "buffer-size", 0, 0, G_OPTION_ARG_STRING, &buffer_size,
+          "Buffer this much for each CPU (default: up to 32)", "MIB" },
+        { 0 },
+    };
+    g_autoptr(GOptionContext) context =
+        g_option_context_new("(-- COMMAND... | --pid PID | --domain ID)");
+    g_autoptr(GError) error = NULL;
+    int own = 1;
+
+    /* GLib would take the command's first word for the value of --counters. */
+    while (own < argc && !g_str_equal(argv[own], "--")) {
+        own++;
+    }
+    recording->command = own + 1 < argc ? &argv[own + 1] : NULL;
+
+    g_option_context_set_summary(context, summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, shared, NULL);
+    if (!g_option_context_parse(context, &own, &argv, &error)) {
+        record_say("%s", error->message);
+        return RECORD_EXIT_USAGE;
+    }
+    if (own > 1) {
+        record_say("'%s' is no option; a command goes after --", argv[1]);
+        return RECORD_EXIT_USAGE;
+    }
+    if (!parse_buffer_size(buffer_size, &recording->options.buffer_mib)) {
+        return RECORD_EXIT_USAGE;
+    }
+    return choose_target(recording, pid, domid);
+}

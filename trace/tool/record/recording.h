@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What record and top share: a session, and the process that it follows. */
+#ifndef DMIO_RECORD_RECORDING_H
+#define DMIO_RECORD_RECORDING_H
+
+#include "session.h"
+
+struct recording {
+    struct session_options options;
+    char **command; /* to run, unless options.pid is set */
+
+    struct session *session;
+    GPid child; /* while it runs */
+    int child_status;
+    bool failed;
+};
+
+/*
+ * Parses the options that choose what to record, and the command's own.
+ * Returns 0, or the status to exit with.
+ */
+int recording_parse(struct recording *recording, int argc, char **argv,
+                    const char *summary, const GOptionEntry *entries);
+
+/* These leave their result alone if text is NULL. */
+bool recording_parse_number(const char *option, const char *text, guint64 max,
+                            guint64 *value);
+bool recording_parse_seconds(const char *option, const char *text,
+                             GTimeSpan *span);
+
+/* Call recording_finish() whether it works or not. */
+bool recording_start(struct recording *recording, const char *directory);
+
+/* True once the monotonic deadline has come; false if all is over before. */
+bool recording_wait(struct recording *recording, gint64 deadline);
+
+/* Ends the command, if it runs, and the session.  Returns the exit status. */
+int recording_finish(struct recording *recording);
+
+#endif

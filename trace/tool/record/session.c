@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "session.h"
+
+#include <inttypes.h>
+#include <lttng/lttng.h>
+#include <stdlib.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "daemon.h"
+#include "interrupt.h"
+#include "message.h"
+
+#define CHANNEL "dmio"
+#define MIB (UINT64_C(1) << 20)
+#define SUBBUFFER_SIZE (MIB / 4)
+
+/*
+ * One thread writes nearly all events, on whichever CPU it runs, so each CPU's
+ * buffer has to bridge a stall of the disk alone.  At a million requests a
+ * second, 32 MiB last for 0.8 s.
+ */
+#define MOST_MIB_PER_CPU 32
+#define MOST_MIB_IN_ALL 256
+
+struct session {
+    char *name;
+    struct lttng_handle *handle;
+};
+
+/* Per-user buffers outlive a QEMU that crashes. */
+static struct lttng_domain user_space = {
+    .type = LTTNG_DOMAIN_UST,
+    .buf_type = LTTNG_BUFFER_PER_UID,
+};
+
+static bool check(int result, const char *action)
+{
+    return result >= 0 ||
+           record_fail("LTTng cannot %s: %s", action, lttng_strerror(result));
+}
+
+/* LTTng allocates them all in /dev/shm, and records nothing if it cannot. */
+static unsigned choose_buffer_mib(unsigned wanted)
+{
+    uint64_t cpus = MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
+    uint64_t room = UINT64_MAX;
+    unsigned mib = wanted ? wanted : MOST_MIB_PER_CPU;
+    struct statvfs shm;
+
+    if (statvfs("/dev/shm", &shm) == 0 && shm.f_blocks) {
+        room = (uint64_t)shm.f_bavail * shm.f_frsize / MIB;
+    }
+    while (!wanted && mib > 1 && mib * cpus > MIN(room / 2, MOST_MIB_IN_ALL)) {
+        mib /= 2;
+    }
+    if ((mib + 1) * cpus > room) {
+        record_say("/dev/shm has %" PRIu64 " MiB free, too little for %" PRIu64
+                   " buffers of %u MiB",
+                   room, cpus, mib);
+        return 0;
+    }
+    return mib;
+}
+
+static bool create(const char *name, const char *directory)
+{
+    struct lttng_session_descriptor *descriptor =
+        lttng_session_descriptor_local_create(name, directory);
+    enum lttng_error_code code;
+
+    if (!descriptor) {
+        return record_fail("LTTng does not take the path %s", directory);
+    }
+    code = lttng_create_session_ext(descriptor);
+    lttng_session_descriptor_destroy(descriptor);
+    return code == LTTNG_OK || check(-(int)code, "create a session");
+}
+
+static bool add_channel(struct session *session, unsigned mib)
+{
+    struct lttng_channel *channel = lttng_channel_create(&user_space);
+    int result = -LTTNG_ERR_NOMEM;
+
+    if (channel) {
+        g_strlcpy(channel->name, CHANNEL, sizeof(channel->name));
+        channel->attr.overwrite = 0;
+        channel->attr.subbuf_size = SUBBUFFER_SIZE;
+        channel->attr.num_subbuf = mib * MIB / SUBBUFFER_SIZE;
+        result = lttng_enable_channel(session->handle, channel);
+        lttng_channel_destroy(channel);
+    }
+    return check(result, "create a channel");
+}
+
+static bool add_contexts(struct session *session, GArray *contexts)
+{
+    for (unsigned i = 0; contexts && i < contexts->len; i++) {
+        struct lttng_event_context *context =
+            &g_array_index(contexts, struct lttng_event_context, i);
+
+        if (!check(lttng_add_context(session->handle, context, NULL, CHANNEL),
+                   "add a counter")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_events(struct session *session)
+{
+    struct lttng_event *event = lttng_event_create();
+    int result = -LTTNG_ERR_NOMEM;
+
+    if (event) {
+        g_strlcpy(event->name, "dmio:*", sizeof(event->name));
+        event->type = LTTNG_EVENT_TRACEPOINT;
+        event->loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL;
+        event->loglevel = -1;
+        result = lttng_enable_event(session->handle, event, CHANNEL);
+        lttng_event_destroy(event);
+    }
+    return check(result, "enable the events");
+}
+
+static bool configure(struct session *session,
+                      const struct session_options *options, unsigned mib)
+{
+    return check(session->handle ? 0 : -LTTNG_ERR_NOMEM, "open the session") &&
+           add_channel(session, mib) &&
+           add_contexts(session, options->contexts) && add_events(session) &&
+           (!options->pid ||
+            check(lttng_track_pid(session->handle, options->pid),
+                  "select the process"));
+}
+
+static void release(struct session *session)
+{
+    lttng_destroy_handle(session->handle);
+    g_free(session->name);
+    g_free(session);
+    daemon_release();
+}
+
+struct session *session_start(const struct session_options *options)
+{
+    unsigned mib = choose_buffer_mib(options->buffer_mib);
+    struct session *session;
+
+    if (!mib || !daemon_acquire()) {
+        return NULL;
+    }
+    session = g_new0(struct session, 1);
+    session->name =
+        g_strdup_printf("dmio-trace-%d-%08x", getpid(), g_random_int());
+    if (create(session->name, options->directory)) {
+        session->handle = lttng_create_handle(session->name, &user_space);
+        if (configure(session, options, mib) &&
+            check(lttng_start_tracing(session->name), "start the session")) {
+            return session;
+        }
+        lttng_destroy_session(session->name);
+    }
+    release(session);
+    return NULL;
+}
+
+bool session_sees(struct session *session, pid_t pid)
+{
+    struct lttng_event *events = NULL;
+    int count = lttng_list_tracepoints(session->handle, &events);
+    bool found = false;
+
+    for (int i = 0; i < count && !found; i++) {
+        found =
+            events[i].pid == pid && g_str_equal(events[i].name, "dmio:request");
+    }
+    free(events);
+    return found;
+}
+
+bool session_exists(struct session *session)
+{
+    struct lttng_domain *domains = NULL;
+    int count = lttng_list_domains(session->name, &domains);
+
+    free(domains);
+    return count >= 0;
+}
+
+static char *await_rotation(struct lttng_rotation_handle *rotation)
+{
+    const struct lttng_trace_archive_location *location = NULL;
+    enum lttng_rotation_state state;
+    const char *path = NULL;
+
+    while (lttng_rotation_handle_get_state(rotation, &state) ==
+               LTTNG_ROTATION_STATUS_OK &&
+           state == LTTNG_ROTATION_STATE_ONGOING) {
+        interrupt_nap();
+    }
+    if (lttng_rotation_handle_get_archive_location(rotation, &location) !=
+            LTTNG_ROTATION_STATUS_OK ||
+        lttng_trace_archive_location_local_get_absolute_path(location, &path) !=
+            LTTNG_TRACE_ARCHIVE_LOCATION_STATUS_OK) {
+        record_say("LTTng did not finish rotating the session");
+        return NULL;
+    }
+    return g_strdup(path);
+}
+
+char *session_rotate(struct session *session)
+{
+    struct lttng_rotation_handle *rotation = NULL;
+    char *path = NULL;
+
+    /* The next part needs names of its own. */
+    if (check(lttng_rotate_session(session->name, NULL, &rotation),
+              "rotate the session") &&
+        check(lttng_regenerate_statedump(session->name), "ask for names")) {
+        path = await_rotation(rotation);
+    }
+    lttng_rotation_handle_destroy(rotation);
+    return path;
+}
+
+static bool report_losses(struct session *session)
+{
+    struct lttng_channel *channels = NULL;
+    int count = lttng_list_channels(session->handle, &channels);
+    uint64_t lost = 0;
+
+    if (count > 0) {
+        lttng_channel_get_discarded_event_count(channels, &lost);
+    }
+    free(channels);
+    if (lost) {
+        record_say("%" PRIu64 " events were lost; use a faster disk or a "
+                   "larger --buffer-size",
+                   lost);
+    }
+    return check(count, "count lost events");
+}
+
+bool session_finish(struct session *session)
+{
+    int stopped = lttng_stop_tracing(session->name);
+    bool whole = (stopped == -LTTNG_ERR_TRACE_ALREADY_STOPPED ||
+                  check(stopped, "finish the trace")) &&
+                 report_losses(session);
+    int destroyed = lttng_destroy_session(session->name);
+
+    whole = whole && check(destroyed, "close the session");
+    release(session);
+    return whole;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An LTTng session that records dmio's events.  Failures print their cause. */
+#ifndef DMIO_RECORD_SESSION_H
+#define DMIO_RECORD_SESSION_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct session_options {
+    const char *directory; /* absolute */
+    pid_t pid;             /* the only process to record, or 0 for all */
+    GArray *contexts;      /* from counters_choose(), or NULL */
+    unsigned buffer_mib;   /* for each CPU: a power of two, or 0 to choose */
+};
+
+struct session;
+
+/* Starts a daemon too, if none runs. */
+struct session *session_start(const struct session_options *options);
+
+/* Whether the process has offered dmio's events to the daemon. */
+bool session_sees(struct session *session, pid_t pid);
+
+/* Whether the daemon still has the session.  Prints nothing. */
+bool session_exists(struct session *session);
+
+/* Closes what was recorded so far as a trace of its own; returns its path. */
+char *session_rotate(struct session *session);
+
+/* Writes the rest, reports lost events and frees the session. */
+bool session_finish(struct session *session);
+
+#endif
