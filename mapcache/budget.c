@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How much of this machine and this process the cache may take. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "internal.h"
+
+#define MIB ((uint64_t)1 << 20)
+#define MAX_DEFAULT_BUDGET ((sizeof(void *) == 8 ? 32768 : 1024) * MIB)
+#define MIN_GUEST_SHARE (256 * MIB)
+#define LINUX_DEFAULT_MAP_COUNT 65530
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* /proc is missing in a chroot. */
+static uint64_t first_number_in(const char *path, uint64_t otherwise)
+{
+    FILE *file = fopen(path, "re");
+    uint64_t number = otherwise;
+    char line[32];
+
+    if (file) {
+        if (fgets(line, sizeof(line), file)) {
+            number = strtoull(line, NULL, 10);
+        }
+        fclose(file);
+    }
+    return number;
+}
+
+uint64_t dmio_default_budget(uint64_t guest_bytes)
+{
+    uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+
+    /*
+     * A mapped page costs up to 80 bytes here: its page table entry, its slot
+     * in the reverse tree and, unless the domain is PV, a struct page.  Four
+     * times the RAM thus takes under a tenth of it.
+     */
+    uint64_t budget = smaller(4 * ram, MAX_DEFAULT_BUDGET);
+
+    /* Twice, since ranges that cross buckets overlap their neighbours. */
+    if (guest_bytes && guest_bytes < budget) {
+        budget = smaller(budget, 2 * guest_bytes + MIN_GUEST_SHARE);
+    }
+    return budget;
+}
+
+/* A quarter: stacks, heaps and locked mappings are still to come. */
+uint64_t dmio_address_space_share(void)
+{
+    struct rlimit limit;
+    uint64_t used;
+
+    if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY) {
+        return SIZE_MAX / 2;
+    }
+    used = first_number_in("/proc/self/statm", 0) * sysconf(_SC_PAGESIZE);
+    if (limit.rlim_cur < used + 4 * DMIO_MIN_BUDGET) {
+        return DMIO_MIN_BUDGET;
+    }
+    return smaller((limit.rlim_cur - used) / 4, SIZE_MAX / 2);
+}
+
+/* Half, rounded so that Linux's default has room for 32 GiB of buckets. */
+size_t dmio_mapping_count_share(void)
+{
+    uint64_t limit =
+        first_number_in("/proc/sys/vm/max_map_count", LINUX_DEFAULT_MAP_COUNT);
+
+    return (limit / 2 + 7) & ~(uint64_t)7;
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Lookups, locks and releases: lock-free first, then under the mutex. */
+#include <errno.h>
+
+#include "internal.h"
+
+/* A walk that meets reused descriptors could go round for ever. */
+#define MAX_WALK 8
+
+static void *host_of(const struct dmio_mapping *mapping, uint64_t addr)
+{
+    return mapping->window.host + (addr - mapping->window.addr);
+}
+
+static void set_hazard(struct dmio_reader *reader, struct dmio_window *window)
+{
+    /* Announce, then check: pairs with dmio_readers_sync(). */
+    if (reader->table) {
+        __atomic_store_n(&reader->hazard, window, __ATOMIC_RELEASE);
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    } else {
+        __atomic_store_n(&reader->hazard, window, __ATOMIC_SEQ_CST);
+    }
+}
+
+/* What dmio_hit() leaves out: collisions, holes, kernels without membarrier. */
+static struct dmio_mapping *find(struct dmio_reader *reader, uint64_t addr,
+                                 size_t size)
+{
+    struct dmio_window **link = slot_of(reader->cache, addr);
+
+    for (int step = 0; step < MAX_WALK; step++) {
+        /* Both loads acquire, and pair with dmio_publish(). */
+        struct dmio_window *window = __atomic_load_n(link, __ATOMIC_ACQUIRE);
+        struct dmio_mapping *mapping = mapping_of(window);
+
+        if (!window) {
+            break;
+        }
+        set_hazard(reader, window);
+        if (!(__atomic_load_n(&mapping->refs, __ATOMIC_SEQ_CST) &
+              REFS_CLOSED) &&
+            dmio_spans(mapping, addr, size) &&
+            dmio_first_hole(mapping, addr, size) == DMIO_NO_ADDR) {
+            dmio_count_hit(reader);
+            return mapping;
+        }
+        link = &mapping->chain;
+    }
+    return NULL;
+}
+
+void *dmio_lookup_slow(struct dmio_reader *reader, uint64_t addr, size_t size)
+{
+    struct dmio_cache *cache = reader->cache;
+    struct dmio_mapping *mapping = find(reader, addr, size);
+
+    if (!mapping) {
+        dmio_reader_drop(reader);
+        pthread_mutex_lock(&cache->mutex);
+        mapping = dmio_fill(reader, addr, size, false);
+        set_hazard(reader, (struct dmio_window *)mapping);
+        pthread_mutex_unlock(&cache->mutex);
+    }
+    return mapping ? host_of(mapping, addr) : NULL;
+}
+
+static void *lock_slow(struct dmio_reader *reader, uint64_t addr, size_t size)
+{
+    struct dmio_cache *cache = reader->cache;
+    struct dmio_mapping *mapping;
+    void *host = NULL;
+
+    pthread_mutex_lock(&cache->mutex);
+    mapping = dmio_fill(reader, addr, size, true);
+    if (mapping && dmio_add_lock(mapping, REFS_CLOSED)) {
+        host = host_of(mapping, addr);
+        /* Parks a mapping beyond the budget, so that its release evicts it. */
+        dmio_make_room(cache, 0);
+    } else if (mapping) {
+        errno = EOVERFLOW;
+    }
+    pthread_mutex_unlock(&cache->mutex);
+    return host;
+}
+
+void *dmio_lock(struct dmio_reader *reader, uint64_t addr, size_t size)
+{
+    struct dmio_mapping *mapping;
+    bool locked;
+    void *host;
+
+    if (dmio_likely(dmio_hit(reader, addr, size, &host))) {
+        mapping = mapping_of(reader->hazard);
+    } else {
+        mapping = find(reader, addr, size);
+    }
+    locked = mapping && dmio_add_lock(mapping, REFS_CLOSED);
+    dmio_reader_drop(reader);
+    return locked ? host_of(mapping, addr) : lock_slow(reader, addr, size);
+}
+
+/*
+ * Takes a lock away, unless it is the last and refs has one of @watched set.
+ * Returns refs as it was, and whether it did in *@done.  Acquire and release:
+ * each holder's accesses come before dmio_retire() or the last release.
+ */
+static uint32_t remove_lock(struct dmio_mapping *mapping, uint32_t watched,
+                            bool *done)
+{
+    uint32_t refs = __atomic_load_n(&mapping->refs, __ATOMIC_RELAXED);
+
+    do {
+        *done = (refs & REFS_COUNT) != 1 || !(refs & watched);
+    } while (*done && (refs & REFS_COUNT) &&
+             !__atomic_compare_exchange_n(&mapping->refs, &refs, refs - 1, true,
+                                          __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
+    return refs;
+}
+
+bool dmio_try_release(struct dmio_cache *cache, const void *host)
+{
+    struct dmio_mapping *mapping = dmio_reverse_find(cache, host);
+    bool done = true;
+
+    if (mapping) {
+        remove_lock(mapping, REFS_CLOSED | REFS_PARKED, &done);
+    }
+    return done;
+}
+
+static void release_slow(struct dmio_cache *cache, struct dmio_mapping *mapping)
+{
+    bool done;
+    uint32_t refs = remove_lock(mapping, 0, &done);
+
+    if ((refs & REFS_COUNT) != 1) {
+        return;
+    }
+    if (mapping->kind != MAPPING_RAM) {
+        dmio_drop_grant(cache, mapping);
+    } else if (refs & REFS_CLOSED) {
+        dmio_move(cache, mapping, LIST_DYING);
+        dmio_reap(cache);
+    } else if (refs & REFS_PARKED) {
+        __atomic_fetch_and(&mapping->refs, ~REFS_PARKED, __ATOMIC_RELAXED);
+        dmio_move(cache, mapping, LIST_QUEUED);
+        dmio_make_room(cache, 0);
+    }
+}
+
+void dmio_release(struct dmio_cache *cache, const void *host)
+{
+    struct dmio_mapping *mapping;
+
+    if (dmio_likely(dmio_try_release(cache, host))) {
+        return;
+    }
+    pthread_mutex_lock(&cache->mutex);
+    mapping = dmio_reverse_find(cache, host);
+    if (mapping) {
+        release_slow(cache, mapping);
+    }
+    pthread_mutex_unlock(&cache->mutex);
+}
+
+uint64_t dmio_addr_of(struct dmio_cache *cache, const void *host)
+{
+    struct dmio_mapping *mapping = dmio_reverse_find(cache, host);
+
+    if (!mapping) {
+        return DMIO_NO_ADDR;
+    }
+    return mapping->window.addr +
+           ((const uint8_t *)host - mapping->window.host);
+}
