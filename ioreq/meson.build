@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+ioreq_sources = files()
+
+libdmio = both_libraries('dmio', trace_sources, mapcache_sources, ioreq_sources,
+  include_directories: dmio_include,
+  dependencies: [trace_deps, mapcache_deps],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+
+dmio_dep = declare_dependency(
+  link_with: libdmio.get_static_lib(),
+  include_directories: dmio_include,
+  dependencies: [trace_deps, mapcache_deps],
+)

@@ -104,7 +104,8 @@ size_t dmio_present(struct dmio_cache *cache, uint64_t addr, size_t size)
     /* Growing steps, so that the cost follows the answer and not @size. */
     while (found < all.size) {
         size_t left = all.size - found;
-        struct dmio_range part = { all.addr + found, step < left ? step : left };
+        struct dmio_range part = { all.addr + found,
+                                   step < left ? step : left };
         size_t dense = dmio_probe(cache, part);
 
         found += dense;

@@ -52,7 +52,7 @@ struct dmio_mapping {
     uint32_t refs;
     enum mapping_kind kind;
     size_t size;
-    uint8_t *absent; /* a bit per page, or NULL without holes */
+    uint8_t *absent;           /* a bit per page, or NULL without holes */
     struct dmio_window *chain; /* the next one in the table's slot */
     struct dmio_list *list;
     TAILQ_ENTRY(dmio_mapping) link;

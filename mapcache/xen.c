@@ -53,9 +53,9 @@ static void *map_grants(void *opaque, uint32_t ref, size_t pages, bool writable)
     for (size_t i = 0; i < pages; i++) {
         refs[i] = ref + i;
     }
-    host = xengnttab_map_domain_grant_refs(
-        xen->grants, pages, xen->domid, refs,
-        PROT_READ | (writable ? PROT_WRITE : 0));
+    host = xengnttab_map_domain_grant_refs(xen->grants, pages, xen->domid, refs,
+                                           PROT_READ |
+                                               (writable ? PROT_WRITE : 0));
     free(refs);
     return host;
 }
