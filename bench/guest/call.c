@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Calls QEMU's own functions inside the running process. */
+#include "internal.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/uio.h>
+
+static void add_symbols(GHashTable *symbols, Elf *elf, Elf_Scn *section)
+{
+    Elf_Data *table = elf_getdata(section, NULL);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB) {
+        return;
+    }
+    for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+        if (name && symbol.st_shndx != SHN_UNDEF) {
+            g_hash_table_insert(symbols, g_strdup(name),
+                                GSIZE_TO_POINTER(symbol.st_value));
+        }
+    }
+}
+
+static GHashTable *read_symbols(const char *program)
+{
+    GHashTable *symbols =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *path = g_find_program_in_path(program);
+    int fd = open(path ? path : program, O_RDONLY | O_CLOEXEC);
+    Elf *elf;
+
+    elf_version(EV_CURRENT);
+    elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        add_symbols(symbols, elf, section);
+    }
+    elf_end(elf);
+    close(fd);
+    return symbols;
+}
+
+uint64_t guest_symbol(Guest *guest, const char *name)
+{
+    uint64_t offset;
+
+    if (!guest->symbols) {
+        guest->symbols = read_symbols(guest->config.qemu);
+    }
+    offset = GPOINTER_TO_SIZE(g_hash_table_lookup(guest->symbols, name));
+    return offset ? guest->domain->qemu_base + offset : 0;
+}
+
+uint64_t guest_call_address(Guest *guest, uint64_t function,
+                            const uint64_t args[DOMAIN_CALL_ARGS])
+{
+    struct domain_call *call = &guest->domain->call;
+
+    call->function = function;
+    memcpy(call->args, args, sizeof(call->args));
+    call->pending = true;
+    /* QEMU does nothing for this type but reply. */
+    guest_request(
+        guest,
+        &(ioreq_t){ .type = IOREQ_TYPE_TIMEOFFSET, .size = 8, .count = 1 });
+    return guest->error ? 0 : call->result;
+}
+
+uint64_t guest_call(Guest *guest, const char *function,
+                    const uint64_t args[DOMAIN_CALL_ARGS])
+{
+    uint64_t address = guest_symbol(guest, function);
+
+    if (!address) {
+        guest_fail(guest, "has no symbol %s; is it stripped?", function);
+        return 0;
+    }
+    return guest_call_address(guest, address, args);
+}
+
+bool guest_peek(Guest *guest, uint64_t pointer, void *data, size_t size)
+{
+    struct iovec here = { data, size };
+    struct iovec there = { (void *)(uintptr_t)pointer, size };
+
+    return process_vm_readv(guest_qemu_pid(guest), &here, 1, &there, 1, 0) ==
+           (ssize_t)size;
+}
+
+bool guest_poke(Guest *guest, uint64_t pointer, const void *data, size_t size)
+{
+    struct iovec here = { (void *)data, size };
+    struct iovec there = { (void *)(uintptr_t)pointer, size };
+
+    return process_vm_writev(guest_qemu_pid(guest), &here, 1, &there, 1, 0) ==
+           (ssize_t)size;
+}
+
+uint64_t guest_map_cache(Guest *guest, uint64_t address, uint64_t size,
+                         bool lock)
+{
+    /* The form with a region came with grants, and so did this function. */
+    if (guest_symbol(guest, "xen_mr_is_grants")) {
+        return GUEST_CALL(guest, "xen_map_cache",
+                          guest_symbol(guest, "xen_memory"), address, size, 0,
+                          lock, lock, true);
+    }
+    return GUEST_CALL(guest, "xen_map_cache", address, size, lock, lock);
+}

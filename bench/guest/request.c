@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What Xen does with a guest's accesses. */
+#include "internal.h"
+
+static void notify(Guest *guest, uint32_t port)
+{
+    atomic_uint *state = &guest->domain->ports[port].state;
+    unsigned old = *state;
+
+    while (!atomic_compare_exchange_weak(
+        state, &old, old == PORT_OPEN ? PORT_MASKED : PORT_HOLDING)) {
+    }
+    if (old == PORT_OPEN && !domain_deliver(guest->domain, port)) {
+        guest_host_failure("event channel");
+    }
+}
+
+ioreq_t *guest_slot(Guest *guest, unsigned vcpu)
+{
+    g_assert(vcpu < guest->config.vcpus);
+    return &guest->domain->slots[vcpu];
+}
+
+void guest_post(Guest *guest, unsigned vcpu, const ioreq_t *request)
+{
+    ioreq_t *slot = guest_slot(guest, vcpu);
+    ioreq_t copy = *request;
+
+    if (guest->error) {
+        return;
+    }
+    copy.state = STATE_IOREQ_NONE;
+    copy.vp_eport = PORT_OF_VCPU(vcpu);
+    guest->vcpus[vcpu].posted_ns = now_ns();
+    *slot = copy;
+    /* Pairs with QEMU's read barrier after it sees READY. */
+    atomic_thread_fence(memory_order_release);
+    slot->state = STATE_IOREQ_READY;
+    notify(guest, PORT_OF_VCPU(vcpu));
+}
+
+uint64_t guest_wait(Guest *guest, unsigned vcpu)
+{
+    ioreq_t *slot = guest_slot(guest, vcpu);
+    struct domain_reply *reply = &guest->domain->replies[vcpu];
+
+    if (guest->error ||
+        !guest_await_change(guest, &reply->count, guest->vcpus[vcpu].replies++,
+                            &reply->sleeping, "it replied to a request")) {
+        return UINT64_MAX;
+    }
+    if (slot->state != STATE_IORESP_READY) {
+        guest_fail(guest, "notified vCPU %u with its request in state %u", vcpu,
+                   slot->state);
+        return UINT64_MAX;
+    }
+    /* A polling QEMU takes no event, so there service starts at the post. */
+    guest->service_ns += reply->finished_ns -
+                         MAX(reply->started_ns, guest->vcpus[vcpu].posted_ns);
+    guest->requests++;
+    return slot->data;
+}
+
+void guest_use_vcpu(Guest *guest, unsigned vcpu)
+{
+    guest->vcpu = vcpu;
+}
+
+uint64_t guest_request(Guest *guest, const ioreq_t *request)
+{
+    guest_post(guest, guest->vcpu, request);
+    return guest_wait(guest, guest->vcpu);
+}
+
+static uint64_t single(Guest *guest, uint8_t type, uint8_t dir,
+                       uint64_t address, unsigned size, uint64_t value)
+{
+    ioreq_t request = { .type = type,
+                        .dir = dir,
+                        .addr = address,
+                        .size = size,
+                        .count = 1,
+                        .data = value };
+
+    return guest_request(guest, &request);
+}
+
+uint32_t guest_in(Guest *guest, uint16_t port, unsigned size)
+{
+    return single(guest, IOREQ_TYPE_PIO, IOREQ_READ, port, size, 0);
+}
+
+void guest_out(Guest *guest, uint16_t port, unsigned size, uint32_t value)
+{
+    single(guest, IOREQ_TYPE_PIO, IOREQ_WRITE, port, size, value);
+}
+
+uint64_t guest_mmio_read(Guest *guest, uint64_t address, unsigned size)
+{
+    return single(guest, IOREQ_TYPE_COPY, IOREQ_READ, address, size, 0);
+}
+
+void guest_mmio_write(Guest *guest, uint64_t address, unsigned size,
+                      uint64_t value)
+{
+    single(guest, IOREQ_TYPE_COPY, IOREQ_WRITE, address, size, value);
+}
+
+void guest_invalidate(Guest *guest)
+{
+    guest_request(guest, &(ioreq_t){ .type = IOREQ_TYPE_INVALIDATE,
+                                     .dir = IOREQ_WRITE,
+                                     .size = 4,
+                                     .data = UINT64_MAX });
+}
+
+static uint32_t elements_in_page(uint64_t address, const ioreq_t *string)
+{
+    uint32_t offset = address % GUEST_PAGE;
+
+    if (offset + string->size > GUEST_PAGE) {
+        return 1;
+    }
+    return string->df ? offset / string->size + 1
+                      : (GUEST_PAGE - offset) / string->size;
+}
+
+ioreq_t guest_cut_rep(ioreq_t *rest)
+{
+    bool is_mmio = rest->type == IOREQ_TYPE_COPY;
+    ioreq_t first = *rest;
+    uint64_t step;
+
+    first.count = MIN(first.count, GUEST_MAX_REP);
+    if (rest->data_is_ptr) {
+        first.count = MIN(first.count, elements_in_page(rest->data, rest));
+    }
+    if (is_mmio) {
+        first.count = MIN(first.count, elements_in_page(rest->addr, rest));
+    }
+    step = (uint64_t)first.count * first.size;
+    step = rest->df ? -step : step;
+    rest->count -= first.count;
+    rest->data += rest->data_is_ptr ? step : 0;
+    rest->addr += is_mmio ? step : 0;
+    return first;
+}
+
+void guest_rep(Guest *guest, ioreq_t string)
+{
+    while (string.count && !guest->error) {
+        ioreq_t piece = guest_cut_rep(&string);
+
+        guest_request(guest, &piece);
+    }
+}
+
+static void port_string(Guest *guest, uint8_t dir, uint16_t port, unsigned size,
+                        uint64_t buffer, uint32_t count)
+{
+    guest_rep(guest, (ioreq_t){ .type = IOREQ_TYPE_PIO,
+                                .dir = dir,
+                                .addr = port,
+                                .size = size,
+                                .count = count,
+                                .data_is_ptr = true,
+                                .data = buffer });
+}
+
+void guest_ins(Guest *guest, uint16_t port, unsigned size, uint64_t buffer,
+               uint32_t count)
+{
+    port_string(guest, IOREQ_READ, port, size, buffer, count);
+}
+
+void guest_outs(Guest *guest, uint16_t port, unsigned size, uint64_t buffer,
+                uint32_t count)
+{
+    port_string(guest, IOREQ_WRITE, port, size, buffer, count);
+}
+
+static const struct domain_claim *find_claim(const struct domain *domain,
+                                             uint32_t type, uint64_t address)
+{
+    for (uint32_t i = 0; i < domain->claim_count; i++) {
+        const struct domain_claim *claim = &domain->claims[i];
+
+        if (claim->type == type && claim->first <= address &&
+            address <= claim->last) {
+            return claim;
+        }
+    }
+    return NULL;
+}
+
+bool guest_is_claimed(Guest *guest, const ioreq_t *request)
+{
+    uint64_t first = request->addr, size = request->size;
+    const struct domain_claim *claim;
+
+    if (request->type == IOREQ_TYPE_PCI_CONFIG) {
+        return find_claim(guest->domain, request->type, request->addr >> 32);
+    }
+    if (request->type == IOREQ_TYPE_COPY) {
+        size *= request->count;
+        first -= request->df ? size - request->size : 0;
+    }
+    /* Xen joins ranges that touch. */
+    while ((claim = find_claim(guest->domain, request->type, first))) {
+        if (claim->last - first >= size - 1) {
+            return true;
+        }
+        size -= claim->last + 1 - first;
+        first = claim->last + 1;
+    }
+    return false;
+}
+
+buffered_iopage_t *guest_ring(Guest *guest)
+{
+    return &guest->domain->ring;
+}
+
+/* Xen pulls both pointers back, in one step, before they can overflow. */
+static void rewind_ring(buffered_iopage_t *ring)
+{
+    union {
+        uint64_t both;
+        uint32_t pointer[2];
+    } old, new;
+    uint64_t *shared = (void *)ring;
+
+    old.both = __atomic_load_n(shared, __ATOMIC_RELAXED);
+    if (old.pointer[0] >= IOREQ_BUFFER_SLOT_NUM) {
+        new.pointer[0] = old.pointer[0] % IOREQ_BUFFER_SLOT_NUM;
+        new.pointer[1] = new.pointer[0] + (old.pointer[1] - old.pointer[0]);
+        __sync_bool_compare_and_swap(shared, old.both, new.both);
+    }
+}
+
+bool guest_ring_push(Guest *guest, uint8_t type, uint32_t address,
+                     unsigned size, uint64_t value)
+{
+    buffered_iopage_t *ring = guest_ring(guest);
+    uint32_t write = ring->write_pointer;
+    uint32_t read = __atomic_load_n(&ring->read_pointer, __ATOMIC_ACQUIRE);
+    unsigned slots = size == 8 ? 2 : 1;
+
+    if (write - read + slots > IOREQ_BUFFER_SLOT_NUM) {
+        return false;
+    }
+    for (unsigned i = 0; i < slots; i++) {
+        ring->buf_ioreq[(write + i) % IOREQ_BUFFER_SLOT_NUM] =
+            (buf_ioreq_t){ .type = type,
+                           .dir = IOREQ_WRITE,
+                           .size = __builtin_ctz(size),
+                           .addr = address,
+                           .data = value >> 32 * i };
+    }
+    /* Pairs with QEMU's read barrier after it reads write_pointer. */
+    __atomic_store_n(&ring->write_pointer, write + slots, __ATOMIC_SEQ_CST);
+    rewind_ring(ring);
+    return true;
+}
+
+void guest_ring_notify(Guest *guest)
+{
+    notify(guest, PORT_BUFFERED);
+}

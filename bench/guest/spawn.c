@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* QEMU's command line, and starting it. */
+#include "internal.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#define STANDIN_NAME "libdmio-standin.so"
+
+struct child_setup {
+    const Guest *guest;
+    int qmp_fd, incoming_fd;
+};
+
+/* Relative to the program, so that a moved or staged tree works too. */
+static char *find_standin(void)
+{
+    static const char *const places[] = {
+        ".",           /* dmio-bench in the build tree */
+        "../../bench", /* a test in the build tree */
+        STANDIN_FROM_BINDIR,
+    };
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *directory = g_path_get_dirname(program ? program : ".");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        char *path = g_build_filename(directory, places[i], STANDIN_NAME, NULL);
+
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            return path;
+        }
+        g_free(path);
+    }
+    return NULL;
+}
+
+/* Adds the words of a line. No value in it may hold a space. */
+G_GNUC_PRINTF(2, 3)
+static void add_words(GStrvBuilder *argv, const char *format, ...)
+{
+    g_autofree char *line = NULL;
+    g_auto(GStrv) words = NULL;
+    va_list args;
+
+    va_start(args, format);
+    line = g_strdup_vprintf(format, args);
+    va_end(args);
+    words = g_strsplit(line, " ", -1);
+    g_strv_builder_addv(argv, (const char **)words);
+}
+
+static void add_devices(GStrvBuilder *argv, const Guest *guest)
+{
+    const struct guest_config *config = &guest->config;
+
+    if (config->fw_cfg) {
+        add_words(
+            argv,
+            "-kernel /dev/fd/%d -fw_cfg name=opt/dmio/data,file=/dev/fd/%d",
+            guest->kernel.fd, guest->fw_cfg.fd);
+    }
+    if (config->disk_size) {
+        add_words(argv, "-drive file=/dev/fd/%d,format=raw,if=ide,index=0",
+                  guest->disk.fd);
+    }
+    if (config->cdrom_size) {
+        add_words(
+            argv,
+            "-drive file=/dev/fd/%d,format=raw,if=ide,index=2,media=cdrom",
+            guest->cdrom.fd);
+    }
+    if (config->vga) {
+        add_words(argv, "-device %s,addr=3,romfile=", config->vga);
+    }
+}
+
+static GStrv command_line(const struct child_setup *setup, const char *standin)
+{
+    const struct guest_config *config = &setup->guest->config;
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_autofree char *preload = g_strconcat("LD_PRELOAD=", standin, NULL);
+
+    if (config->wrapper) {
+        g_strv_builder_addv(argv, (const char **)config->wrapper);
+    }
+    /* Through env, so that a wrapper does not load the stand-in itself. */
+    add_words(argv, "env " DOMAIN_FD_VARIABLE "=%d",
+              setup->guest->domain_file.fd);
+    g_strv_builder_add_many(argv, preload, config->qemu, "-machine",
+                            config->machine, NULL);
+    if (config->machine_options) {
+        g_strv_builder_add_many(argv, "-machine", config->machine_options,
+                                NULL);
+    }
+    add_words(argv,
+              "-xen-domid %d -nodefaults -no-user-config -display none "
+              "-m %" PRIu64 "k -smp %u "
+              "-chardev socket,id=dmio-qmp,fd=%d -qmp chardev:dmio-qmp",
+              DOMAIN_ID, config->ram / KiB, config->vcpus, setup->qmp_fd);
+    add_devices(argv, setup->guest);
+    if (setup->incoming_fd >= 0) {
+        add_words(argv, "-incoming fd:%d", setup->incoming_fd);
+    }
+    if (config->args) {
+        g_strv_builder_addv(argv, (const char **)config->args);
+    }
+    return g_strv_builder_end(argv);
+}
+
+static void set_up_child(void *opaque)
+{
+    const struct child_setup *setup = opaque;
+    const Guest *guest = setup->guest;
+    const int inherited[] = {
+        guest->domain_file.fd,
+        guest->domain->event_read_fd,
+        guest->domain->event_write_fd,
+        guest->frames.fd,
+        guest->kernel.fd,
+        guest->fw_cfg.fd,
+        guest->disk.fd,
+        guest->cdrom.fd,
+        setup->qmp_fd,
+        setup->incoming_fd,
+    };
+    struct rlimit limit = { guest->config.rlimit_as, guest->config.rlimit_as };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++) {
+        fcntl(inherited[i], F_SETFD, 0);
+    }
+    /* A wrapper needs a signal that it can pass on. */
+    prctl(PR_SET_PDEATHSIG, guest->config.wrapper ? SIGTERM : SIGKILL);
+    if (limit.rlim_cur) {
+        setrlimit(RLIMIT_AS, &limit);
+    }
+}
+
+bool guest_spawn(Guest *guest, int incoming_fd)
+{
+    struct child_setup setup = { guest, -1, incoming_fd };
+    g_autofree char *standin = find_standin();
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) argv = NULL;
+    int qmp[2];
+
+    if (!standin) {
+        guest_fail(guest, "cannot find " STANDIN_NAME " near this program");
+        return false;
+    }
+    if (strpbrk(standin, " :")) {
+        guest_fail(guest, "LD_PRELOAD cannot hold the space or colon in %s",
+                   standin);
+        return false;
+    }
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, qmp)) {
+        guest_host_failure("QMP socket");
+    }
+    guest->qmp_fd = qmp[0];
+    setup.qmp_fd = qmp[1];
+    argv = command_line(&setup, standin);
+    if (!g_spawn_async_with_fds(NULL, argv, NULL,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                                set_up_child, &setup, &guest->child, -1,
+                                guest->output_fd, guest->output_fd, &error)) {
+        guest_fail(guest, "%s", error->message);
+    }
+    close(qmp[1]);
+    return !error;
+}
