@@ -7,6 +7,7 @@ if lttng_ctl.found()
   record_sources = files(
     'counters.c',
     'daemon.c',
+    'heir.c',
     'interrupt.c',
     'message.c',
     'options.c',

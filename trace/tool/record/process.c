@@ -2,8 +2,11 @@
 #include "process.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "message.h"
+
+#define PROVIDER_FILE "/dmio-lttng.so"
 
 static char *read_proc(pid_t pid, const char *name, size_t *length)
 {
@@ -12,6 +15,13 @@ static char *read_proc(pid_t pid, const char *name, size_t *length)
 
     g_file_get_contents(path, &text, length, NULL);
     return text;
+}
+
+static bool proc_holds(pid_t pid, const char *name, const char *part)
+{
+    g_autofree char *text = read_proc(pid, name, NULL);
+
+    return text && strstr(text, part);
 }
 
 bool process_runs(pid_t pid)
@@ -25,7 +35,7 @@ bool process_lacks_provider(pid_t pid)
 {
     g_autofree char *maps = read_proc(pid, "maps", NULL);
 
-    return maps && !strstr(maps, "/dmio-lttng.so");
+    return maps && !strstr(maps, PROVIDER_FILE);
 }
 
 /* A domain may have a second QEMU, a "xenpv" machine, for its PV back ends. */
@@ -52,24 +62,34 @@ static bool serves(pid_t pid, const char *domid)
     return match;
 }
 
+/* Returns 0 at the end. */
+static pid_t next_process(GDir *proc)
+{
+    const char *name;
+    guint64 pid;
+
+    while (proc && (name = g_dir_read_name(proc))) {
+        if (g_ascii_string_to_unsigned(name, 10, 1, G_MAXINT, &pid, NULL)) {
+            return (pid_t)pid;
+        }
+    }
+    return 0;
+}
+
 pid_t process_of_domain(unsigned domid)
 {
     g_autofree char *wanted = g_strdup_printf("%u", domid);
     g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-    const char *name;
     pid_t found = 0;
 
-    while (proc && (name = g_dir_read_name(proc))) {
-        guint64 pid;
-
-        if (!g_ascii_string_to_unsigned(name, 10, 1, G_MAXINT, &pid, NULL) ||
-            !serves(pid, wanted)) {
+    for (pid_t pid; (pid = next_process(proc));) {
+        if (!serves(pid, wanted)) {
             continue;
         }
         if (found) {
             record_say("processes %d and %d both have -xen-domid %u; choose "
                        "one with --pid",
-                       found, (pid_t)pid, domid);
+                       found, pid, domid);
             return 0;
         }
         found = pid;
@@ -78,4 +98,18 @@ pid_t process_of_domain(unsigned domid)
         record_say("no device model runs here with -xen-domid %u", domid);
     }
     return found;
+}
+
+pid_t process_adopted(void)
+{
+    g_autofree char *ours = g_strdup_printf("\nPPid:\t%d\n", getpid());
+    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+
+    for (pid_t pid; (pid = next_process(proc));) {
+        if (proc_holds(pid, "status", ours) &&
+            proc_holds(pid, "maps", PROVIDER_FILE)) {
+            return pid;
+        }
+    }
+    return 0;
 }

@@ -15,4 +15,7 @@ bool process_lacks_provider(pid_t pid);
 /* Finds a domain's device model, or says why not and returns 0. */
 pid_t process_of_domain(unsigned domid);
 
+/* A child of this process that has loaded the provider, or 0. */
+pid_t process_adopted(void);
+
 #endif

@@ -2,6 +2,8 @@
 #include "recording.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 
 #include "interrupt.h"
@@ -14,7 +16,19 @@
 #define REGISTER_TIMEOUT (15 * G_TIME_SPAN_SECOND)
 #define SESSION_CHECK_INTERVAL G_TIME_SPAN_SECOND
 
+/* The guest sets the rate, and must not be able to fill its host's disk. */
+#define DISK_RESERVE (UINT64_C(512) << 20)
+
 #define SIGNAL_STATUS_BASE 128
+
+static uint64_t free_bytes(const char *directory)
+{
+    struct statvfs disk;
+
+    return statvfs(directory, &disk) == 0 && disk.f_blocks
+               ? (uint64_t)disk.f_bavail * disk.f_frsize
+               : UINT64_MAX;
+}
 
 static bool await_provider(pid_t pid)
 {
@@ -55,6 +69,8 @@ static bool spawn_command(struct recording *recording)
 {
     g_autoptr(GError) error = NULL;
 
+    /* To find the QEMU that `xl create` or -daemonize leaves behind. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     return g_spawn_async(NULL, recording->command, NULL,
                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                              G_SPAWN_CHILD_INHERITS_STDIN |
@@ -69,12 +85,16 @@ bool recording_start(struct recording *recording, const char *directory)
 
     interrupt_catch();
     recording->options.directory = directory;
+    recording->disk_reserve = MIN(free_bytes(directory) / 2, DISK_RESERVE);
+    recording->followed = pid;
     if (!pid || await_provider(pid)) {
         recording->session = session_start(&recording->options);
     }
-    recording->failed = !recording->session ||
-                        (pid ? !await_registration(recording->session, pid)
-                             : interrupt_seen() || !spawn_command(recording));
+    recording->failed =
+        !recording->session ||
+        (pid && !await_registration(recording->session, pid)) ||
+        !session_record_requests(recording->session) ||
+        (!pid && (interrupt_seen() || !spawn_command(recording)));
     return !recording->failed;
 }
 
@@ -98,25 +118,47 @@ static bool child_runs(struct recording *recording)
     return recording->child != 0;
 }
 
+static bool target_runs(struct recording *recording)
+{
+    if (child_runs(recording) ||
+        (recording->followed && process_runs(recording->followed))) {
+        return true;
+    }
+    recording->followed = recording->command ? process_adopted() : 0;
+    if (recording->followed) {
+        record_say("following process %d, which the command has left "
+                   "running; Ctrl-C ends the recording",
+                   recording->followed);
+    }
+    return recording->followed != 0;
+}
+
+static bool can_go_on(struct recording *recording)
+{
+    const char *directory = recording->options.directory;
+    gint64 now = g_get_monotonic_time();
+
+    if (free_bytes(directory) < recording->disk_reserve) {
+        return record_fail("stopping early: the disk of %s is nearly full",
+                           directory);
+    }
+    if (now < recording->next_check) {
+        return true;
+    }
+    recording->next_check = now + SESSION_CHECK_INTERVAL;
+    return session_exists(recording->session) ||
+           record_fail("the LTTng session, or its daemon, has gone");
+}
+
 bool recording_wait(struct recording *recording, gint64 deadline)
 {
-    pid_t pid = recording->options.pid;
-    gint64 checked = g_get_monotonic_time();
-
-    while (!interrupt_seen() &&
-           (pid ? process_runs(pid) : child_runs(recording))) {
-        gint64 now = g_get_monotonic_time();
-
-        if (now >= deadline) {
-            return true;
+    while (!interrupt_seen() && target_runs(recording)) {
+        if (!can_go_on(recording)) {
+            recording->failed = true;
+            return false;
         }
-        if (now - checked > SESSION_CHECK_INTERVAL) {
-            checked = now;
-            if (!session_exists(recording->session)) {
-                record_say("the LTTng session, or its daemon, has gone");
-                recording->failed = true;
-                return false;
-            }
+        if (g_get_monotonic_time() >= deadline) {
+            return true;
         }
         interrupt_nap();
     }

@@ -3,6 +3,8 @@
 #ifndef DMIO_RECORD_RECORDING_H
 #define DMIO_RECORD_RECORDING_H
 
+#include <stdint.h>
+
 #include "session.h"
 
 struct recording {
@@ -12,6 +14,9 @@ struct recording {
     struct session *session;
     GPid child; /* while it runs */
     int child_status;
+    pid_t followed; /* options.pid, or a QEMU that the command left behind */
+    uint64_t disk_reserve; /* bytes to leave free */
+    gint64 next_check;     /* of the session */
     bool failed;
 };
 

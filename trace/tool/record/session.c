@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "daemon.h"
+#include "heir.h"
 #include "interrupt.h"
 #include "message.h"
 
@@ -26,6 +27,7 @@
 struct session {
     char *name;
     struct lttng_handle *handle;
+    struct heir heir;
 };
 
 /* Per-user buffers outlive a QEMU that crashes. */
@@ -107,13 +109,13 @@ static bool add_contexts(struct session *session, GArray *contexts)
     return true;
 }
 
-static bool add_events(struct session *session)
+static bool add_event(struct session *session, const char *name)
 {
     struct lttng_event *event = lttng_event_create();
     int result = -LTTNG_ERR_NOMEM;
 
     if (event) {
-        g_strlcpy(event->name, "dmio:*", sizeof(event->name));
+        g_strlcpy(event->name, name, sizeof(event->name));
         event->type = LTTNG_EVENT_TRACEPOINT;
         event->loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL;
         event->loglevel = -1;
@@ -128,14 +130,26 @@ static bool configure(struct session *session,
 {
     return check(session->handle ? 0 : -LTTNG_ERR_NOMEM, "open the session") &&
            add_channel(session, mib) &&
-           add_contexts(session, options->contexts) && add_events(session) &&
+           add_contexts(session, options->contexts) &&
+           add_event(session, "dmio:domain") &&
+           add_event(session, "dmio:region") &&
+           add_event(session, "dmio:fw_cfg") &&
            (!options->pid ||
             check(lttng_track_pid(session->handle, options->pid),
                   "select the process"));
 }
 
+/* A session outlives its creator, and would record until the disk is full. */
+static void abandon(void *name)
+{
+    lttng_stop_tracing(name);
+    lttng_destroy_session(name);
+    daemon_release();
+}
+
 static void release(struct session *session)
 {
+    heir_dismiss(&session->heir);
     lttng_destroy_handle(session->handle);
     g_free(session->name);
     g_free(session);
@@ -153,7 +167,8 @@ struct session *session_start(const struct session_options *options)
     session = g_new0(struct session, 1);
     session->name =
         g_strdup_printf("dmio-trace-%d-%08x", getpid(), g_random_int());
-    if (create(session->name, options->directory)) {
+    if (heir_appoint(&session->heir, abandon, session->name) &&
+        create(session->name, options->directory)) {
         session->handle = lttng_create_handle(session->name, &user_space);
         if (configure(session, options, mib) &&
             check(lttng_start_tracing(session->name), "start the session")) {
@@ -163,6 +178,12 @@ struct session *session_start(const struct session_options *options)
     }
     release(session);
     return NULL;
+}
+
+bool session_record_requests(struct session *session)
+{
+    return add_event(session, "dmio:request") &&
+           add_event(session, "dmio:cache");
 }
 
 bool session_sees(struct session *session, pid_t pid)

@@ -19,6 +19,12 @@ struct session;
 /* Starts a daemon too, if none runs. */
 struct session *session_start(const struct session_options *options);
 
+/*
+ * A step of its own, since a program hears of a session only after that has
+ * started: its first requests would come ahead of their names.
+ */
+bool session_record_requests(struct session *session);
+
 /* Whether the process has offered dmio's events to the daemon. */
 bool session_sees(struct session *session, pid_t pid);
 
