@@ -8,6 +8,7 @@
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "lttng-events.h"
 
+#include <execinfo.h>
 #include <unistd.h>
 
 #include "provider.h"
@@ -20,11 +21,23 @@ static void on_state_dump(void *data, struct lttng_ust_session *session)
 }
 
 /*
+ * LTTng cancels its threads at exit.  For that glibc loads its unwinder, and
+ * aborts if a chroot has hidden it since.  A backtrace loads it now.
+ */
+static void load_unwinder(void)
+{
+    void *frame;
+
+    backtrace(&frame, 1);
+}
+
+/*
  * LTTng has no state dump for applications, but it passes a trace point of its
  * own whenever a session starts or `lttng regenerate statedump` is run.
  */
 static bool attach(void (*session_started)(void))
 {
+    load_unwinder();
     announce_session = session_started;
     return lttng_ust_tracepoint_provider_register(
                "lttng_ust_statedump", "start", (void (*)(void))on_state_dump,

@@ -21,7 +21,6 @@ static const struct counter {
     { "cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES },
     { "task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK },
     { "page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
-    { "context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
 };
 
 static bool is_known(const char *name)
@@ -58,6 +57,7 @@ static bool works(const struct counter *counter)
         .size = sizeof(attr),
         .type = counter->type,
         .config = counter->config,
+        .exclude_kernel = 1, /* as LTTng does */
     };
     long fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 
