@@ -98,7 +98,12 @@ struct dmio_mapping *dmio_fill(struct dmio_reader *reader, uint64_t addr,
     struct dmio_cache *cache = reader->cache;
     struct dmio_mapping *mapping = dmio_published(cache, addr);
     struct dmio_range hole = { DMIO_NO_ADDR, DMIO_PAGE_SIZE };
+    struct dmio_range buckets;
 
+    /* Before a range that can't be mapped costs the bucket its mapping. */
+    if (!dmio_widen(addr, size, DMIO_BUCKET_SIZE, &buckets)) {
+        return NULL;
+    }
     if (mapping && dmio_spans(mapping, addr, size)) {
         hole.addr = dmio_first_hole(mapping, addr, size);
         if (hole.addr == DMIO_NO_ADDR) {
@@ -111,7 +116,7 @@ struct dmio_mapping *dmio_fill(struct dmio_reader *reader, uint64_t addr,
 
     /* Xen sends no invalidation when it fills a hole, so ask each time. */
     if (hole.addr != DMIO_NO_ADDR && !dmio_probe(cache, hole)) {
-        return fail_absent(hole.addr);
+        return errno == ENXIO ? fail_absent(hole.addr) : NULL;
     }
     return remap(cache, addr, size, for_lock);
 }

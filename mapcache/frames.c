@@ -87,6 +87,7 @@ size_t dmio_probe(struct dmio_cache *cache, struct dmio_range range)
     cache->config.backend->unmap(cache->config.opaque, host,
                                  range.size >> DMIO_PAGE_SHIFT);
     free(absent);
+    errno = ENXIO;
     return dense;
 }
 

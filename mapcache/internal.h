@@ -90,6 +90,7 @@ struct dmio_cache {
     void *grants; /* a tsearch(3) tree */
     unsigned lean_misses;
     bool membarrier_registered;
+    bool unsynced; /* something was retired after dmio_readers_sync() */
     struct dmio_cache_stats counted; /* with detached readers' hits */
 };
 
@@ -141,7 +142,7 @@ void *dmio_map_frames(struct dmio_cache *cache, void *at,
                       struct dmio_range range, uint8_t **absent);
 /* The bytes before the first hole. */
 size_t dmio_dense_size(const uint8_t *absent, size_t size);
-/* dmio_dense_size() of the range as it is now, or 0 on any failure. */
+/* dmio_dense_size() of the range as it is now.  With 0, errno says why. */
 size_t dmio_probe(struct dmio_cache *cache, struct dmio_range range);
 
 /* table.c: what lookups can see */

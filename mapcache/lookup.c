@@ -59,7 +59,11 @@ void *dmio_lookup_slow(struct dmio_reader *reader, uint64_t addr, size_t size)
         dmio_reader_drop(reader);
         pthread_mutex_lock(&cache->mutex);
         mapping = dmio_fill(reader, addr, size, false);
-        set_hazard(reader, (struct dmio_window *)mapping);
+        if (mapping) {
+            set_hazard(reader, &mapping->window);
+            /* Leaves a mapping beyond the budget to this hazard alone. */
+            dmio_make_room(cache, 0);
+        }
         pthread_mutex_unlock(&cache->mutex);
     }
     return mapping ? host_of(mapping, addr) : NULL;

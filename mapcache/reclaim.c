@@ -12,8 +12,10 @@ void dmio_reap(struct dmio_cache *cache)
 {
     struct dmio_mapping *mapping = first_of(cache, LIST_DYING);
 
-    if (mapping) {
+    /* Once is enough: a hazard that is set later finds the mapping retired. */
+    if (mapping && cache->unsynced) {
         dmio_readers_sync(cache);
+        cache->unsynced = false;
     }
     while (mapping) {
         struct dmio_mapping *next = TAILQ_NEXT(mapping, link);
@@ -70,16 +72,19 @@ void dmio_make_room(struct dmio_cache *cache, size_t size)
 bool dmio_recover_room(struct dmio_cache *cache)
 {
     const struct dmio_list *queued = &cache->lists[LIST_QUEUED];
+    const struct dmio_list *dying = &cache->lists[LIST_DYING];
+    size_t before = queued->count + dying->count;
     size_t keep = queued->count / 2;
 
-    if (errno != ENOMEM || !queued->count) {
+    if (errno != ENOMEM) {
         return false;
     }
     while (queued->count > keep) {
         dequeue_oldest(cache);
     }
     dmio_reap(cache);
-    return true;
+    errno = ENOMEM;
+    return queued->count || dying->count < before;
 }
 
 static uint64_t retire_all(struct dmio_cache *cache, enum list_id list)

@@ -43,6 +43,7 @@ void dmio_retire(struct dmio_cache *cache, struct dmio_mapping *mapping)
     __atomic_store_n(&mapping->window.dense, 0, __ATOMIC_RELAXED);
     /* Acquire: pairs with the release in dmio_try_release(). */
     refs = __atomic_fetch_or(&mapping->refs, REFS_CLOSED, __ATOMIC_ACQUIRE);
+    cache->unsynced = true;
 
     dmio_move(cache, mapping, refs & REFS_COUNT ? LIST_HELD : LIST_DYING);
 }

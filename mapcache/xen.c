@@ -9,6 +9,8 @@
 
 #include "dmio/xen.h"
 
+#define NO_FRAME ((xen_pfn_t)-1)
+
 static void *map_frames(void *opaque, void *at, uint64_t gfn, size_t pages,
                         int *errors)
 {
@@ -20,7 +22,8 @@ static void *map_frames(void *opaque, void *at, uint64_t gfn, size_t pages,
         return NULL;
     }
     for (size_t i = 0; i < pages; i++) {
-        frames[i] = gfn + i;
+        /* On i386 a frame number could otherwise be cut to another's. */
+        frames[i] = gfn + i < NO_FRAME ? gfn + i : NO_FRAME;
     }
     host = xenforeignmemory_map2(xen->foreign, xen->domid, at,
                                  PROT_READ | PROT_WRITE, at ? MAP_FIXED : 0,
