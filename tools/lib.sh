@@ -50,3 +50,17 @@ logged() {
 digest() {
     sha256sum | cut -c1-12
 }
+
+# The Debian mirror of this machine's apt, unless DMIO_DEBIAN_MIRROR names one.
+# shellcheck disable=SC2016 # $(REPO_URI) is apt's syntax
+debian_mirror() {
+    local codename targets=(apt-get indextargets --format '$(REPO_URI)')
+    codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    {
+        echo "${DMIO_DEBIAN_MIRROR-}"
+        "${targets[@]}" 'Origin: Debian' 'Label: Debian'
+        # Before the first apt-get update, apt knows no origins.
+        "${targets[@]}" --no-release-info "Release: $codename" 'Component: main'
+    } | awk 'NF && !found++ { print } END { exit !found }' ||
+        die "apt knows no Debian mirror here; set DMIO_DEBIAN_MIRROR to one"
+}
