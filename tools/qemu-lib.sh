@@ -64,6 +64,23 @@ link_tree() {
     rsync -a --exclude=/roms --exclude=/.pc --link-dest="$1" "$1/" "$2/"
 }
 
+# adopt_stage TREE: moves TREE/stage over TREE/src. Only files whose bytes
+# change get a new time stamp, and what builds leave among the sources stays.
+adopt_stage() {
+    rsync -rlpc --delete --exclude='*.egg-info' --exclude=/b "$1/stage/" "$1/src/"
+    rm -rf "$1/stage"
+}
+
+# configure_once TREE FLAG...: sets up TREE/obj, unless that has been done.
+configure_once() {
+    [[ ! -e $1/configured ]] || return 0
+    say "configuring QEMU"
+    rm -rf "$1/obj"
+    mkdir "$1/obj"
+    (cd "$1/obj" && logged "$1/configure.log" ../src/configure "${@:2}")
+    touch "$1/configured"
+}
+
 # run_ninja DIRECTORY TARGET...: shows progress, errors and the warnings about
 # dmio's files, and keeps everything in DIRECTORY/ninja.log.
 run_ninja() {
