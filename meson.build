@@ -21,12 +21,20 @@ pkgdatadir = get_option('datadir') / 'dmio'
 completion_dir = get_option('datadir') / 'bash-completion/completions'
 
 dmio_include = include_directories('include')
-glib = dependency('glib-2.0')
+# The library itself needs no GLib.
+glib = dependency('glib-2.0',
+                  required: get_option('tools') or get_option('tests'))
 threads = dependency('threads')
 
 subdir('trace/provider')
 subdir('mapcache')
 subdir('ioreq')
+
+meson.override_dependency('dmio', dmio_dep)
+install_subdir('include/dmio', install_dir: get_option('includedir'))
+import('pkgconfig').generate(libdmio,
+  description: 'Map cache and ioreq engine for Xen device models',
+)
 
 if get_option('tools')
   json_glib = dependency('json-glib-1.0')
