@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-ioreq_sources = files()
+ioreq_sources = files(
+  'bulk.c', 'check.c', 'engine.c', 'loop.c', 'poll.c', 'regions.c', 'ring.c',
+)
 
 libdmio = both_libraries('dmio', trace_sources, mapcache_sources, ioreq_sources,
   include_directories: dmio_include,

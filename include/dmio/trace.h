@@ -14,7 +14,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "dmio/api.h"
+#include "api.h"
 
 /* Traces store this.  It rises when a field changes its meaning or goes. */
 #define DMIO_TRACE_FORMAT 1

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Serves Xen's port and MMIO requests.
+ *
+ * A request moves elements between a device and a buffer, or the request's own
+ * data field.  The engine asks the device model what lies at each of the two
+ * addresses, and keeps the answers, the regions, until the memory map changes.
+ * The result is always that of a loop that translates every element afresh;
+ * what the engine can't serve so, it hands back.
+ *
+ * An engine belongs to one thread.
+ */
+#ifndef DMIO_IOREQ_H
+#define DMIO_IOREQ_H
+
+#include <stdint.h>
+#include <xen/hvm/ioreq.h>
+
+#include "bulk.h"
+#include "mapcache.h"
+#include "trace.h"
+
+/* Xen cuts longer strings. */
+#define DMIO_MAX_COUNT 4096
+
+/* Values are little-endian, and sizes 1, 2, 4 or 8. */
+struct dmio_handler {
+    uint64_t (*read)(void *opaque, uint64_t offset, unsigned size);
+    void (*write)(void *opaque, uint64_t offset, uint64_t value, unsigned size);
+    void *opaque;
+};
+
+/*
+ * An element reaches a device in pieces: each is the widest power of two that
+ * fits in what is left, in @max_piece and, without @whole_unaligned, in the
+ * alignment of its offset.
+ */
+struct dmio_device {
+    uint8_t max_piece;
+    bool whole_unaligned;
+    struct dmio_handler dispatch; /* takes any piece */
+
+    /*
+     * An optional short cut.  For a piece of at least @direct_min bytes that is
+     * aligned, or with @direct_unaligned, dispatch must do no more than set
+     * *@busy and call @direct for each @direct_max bytes, lowest first.
+     */
+    uint8_t direct_min;
+    uint8_t direct_max;
+    bool direct_unaligned;
+    struct dmio_handler direct;
+    bool *busy; /* may be NULL */
+
+    dmio_bulk_hook *bulk; /* may be NULL */
+    void *bulk_opaque;
+};
+
+struct dmio_ram {
+    uint8_t *host;       /* offset 0 of a pinned block; NULL for guest RAM */
+    uint64_t guest_addr; /* offset 0 of guest RAM, in the map cache */
+    bool writable;       /* otherwise writes are handed back */
+    void *owner;         /* for mark_dirty() */
+};
+
+enum dmio_region_kind {
+    DMIO_REGION_UNKNOWN, /* every access is handed back */
+    DMIO_REGION_DEVICE,
+    DMIO_REGION_RAM,
+};
+
+struct dmio_region {
+    uint64_t first;
+    uint64_t last;
+    uint64_t offset; /* of @first, within the device or RAM */
+    enum dmio_region_kind kind;
+    union {
+        struct dmio_device device;
+        struct dmio_ram ram;
+    };
+};
+
+/* The device model.  What a region refers to must outlive dmio_serve(). */
+struct dmio_bus {
+    /* Describes a range around @addr, in a zeroed @region. */
+    void (*resolve)(void *opaque, enum dmio_space space, uint64_t addr,
+                    struct dmio_region *region);
+    /* Follows each span written to RAM.  @size is never 0. */
+    void (*mark_dirty)(void *owner, uint64_t offset, uint64_t size);
+    /* Writes an element to memory, after reading it has changed the map. */
+    void (*store)(void *opaque, uint64_t addr, uint64_t value, unsigned size);
+};
+
+/* NULL with errno on failure.  Without @cache, guest RAM is handed back. */
+DMIO_API struct dmio_engine *dmio_engine_new(const struct dmio_bus *bus,
+                                             void *opaque,
+                                             struct dmio_cache *cache);
+DMIO_API void dmio_engine_free(struct dmio_engine *engine);
+
+/* Call it whenever resolve() may answer differently, from handlers too. */
+DMIO_API void dmio_engine_remap(struct dmio_engine *engine);
+
+/* The map cache misses that the engine has had. */
+DMIO_API uint64_t dmio_engine_misses(const struct dmio_engine *engine);
+
+enum dmio_flaw {
+    DMIO_FLAW_NONE,
+    DMIO_FLAW_TYPE,
+    DMIO_FLAW_SIZE,
+    DMIO_FLAW_COUNT,
+};
+
+/* The field, if any, that has a value that Xen never sends. */
+DMIO_API enum dmio_flaw dmio_ioreq_flaw(const struct ioreq *req);
+
+/*
+ * Serves a private copy of a flawless port or MMIO request, and leaves the
+ * result of a read without a buffer in its data.  With DMIO_PATH_FALLBACK, @req
+ * has become the elements that remain for the device model's own loop.
+ */
+DMIO_API enum dmio_path dmio_serve(struct dmio_engine *engine,
+                                   struct ioreq *req);
+
+#endif

@@ -1,0 +1,304 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Cuts a request into runs, and sets each one up. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+#define LAST_PORT 0xffff
+
+/* RAM that a run may write to. */
+struct written {
+    void *owner;
+    uint64_t offset; /* of the run's first element */
+    bool tracked;
+};
+
+/* What a run needs of its two regions, which a handler may drop. */
+struct plan {
+    struct dmio_run run;
+    uint32_t count;
+    dmio_bulk_hook *bulk;
+    void *bulk_opaque;
+    struct written written;
+};
+
+struct dmio_engine *dmio_engine_new(const struct dmio_bus *bus, void *opaque,
+                                    struct dmio_cache *cache)
+{
+    struct dmio_engine *engine = calloc(1, sizeof(*engine));
+
+    if (!engine) {
+        return NULL;
+    }
+    engine->bus = bus;
+    engine->opaque = opaque;
+    if (cache) {
+        dmio_reader_attach(&engine->reader, cache);
+    }
+    return engine;
+}
+
+void dmio_engine_free(struct dmio_engine *engine)
+{
+    if (engine && engine->reader.cache) {
+        dmio_reader_detach(&engine->reader);
+    }
+    free(engine);
+}
+
+uint64_t dmio_engine_misses(const struct dmio_engine *engine)
+{
+    return engine->reader.misses;
+}
+
+/* How many of @count elements, @stride apart from @addr on, lie in @region. */
+static uint32_t elements_within(const struct dmio_region *region, uint64_t addr,
+                                const struct dmio_run *run, int stride,
+                                uint32_t count)
+{
+    uint64_t room;
+
+    if (region->last - addr < run->size - 1) {
+        return 0;
+    }
+    if (stride == 0) {
+        return count;
+    }
+    room = stride < 0 ? addr - region->first
+                      : region->last - addr - (run->size - 1);
+    return smaller(room >> __builtin_ctz(run->size), count - 1) + 1;
+}
+
+/* From the first of @count elements down to the lowest. */
+static size_t distance_to_lowest(int stride, uint32_t count)
+{
+    return stride < 0 ? (size_t)-stride * (count - 1) : 0;
+}
+
+/*
+ * Picks the handler and the step.  Elements are their size apart, so all are
+ * cut like the first.  Returns the width of the first piece, which is the
+ * narrowest, or 0 if no single step makes the same calls.
+ */
+static unsigned choose_handler(struct dmio_run *run,
+                               const struct dmio_device *device)
+{
+    unsigned widest = smaller(run->size, device->max_piece);
+    unsigned aligned = 1U << __builtin_ctzll(run->offset | widest);
+    unsigned piece = device->whole_unaligned ? widest : aligned;
+
+    if (device->direct.read && piece >= device->direct_min &&
+        (piece == aligned || device->direct_unaligned) &&
+        (piece == widest || piece >= device->direct_max) &&
+        !(device->busy && *device->busy)) {
+        run->handler = device->direct;
+        run->busy = device->busy;
+        run->step = smaller(piece, device->direct_max);
+        return piece;
+    }
+    run->handler = device->dispatch;
+    run->step = piece;
+    return piece == widest ? piece : 0;
+}
+
+static uint64_t read_ram(void *host, uint64_t offset, unsigned size)
+{
+    const uint8_t *bytes = (uint8_t *)host + offset;
+    uint64_t value = 0;
+
+    /* Constant sizes, so that no call is made. */
+    if (size == 1) {
+        return *bytes;
+    } else if (size == 2) {
+        memcpy(&value, bytes, 2);
+    } else if (size == 4) {
+        memcpy(&value, bytes, 4);
+    } else {
+        memcpy(&value, bytes, 8);
+    }
+    return value;
+}
+
+static void write_ram(void *host, uint64_t offset, uint64_t value,
+                      unsigned size)
+{
+    uint8_t *bytes = (uint8_t *)host + offset;
+
+    if (size == 1) {
+        *bytes = value;
+    } else if (size == 2) {
+        memcpy(bytes, &value, 2);
+    } else if (size == 4) {
+        memcpy(bytes, &value, 4);
+    } else {
+        memcpy(bytes, &value, 8);
+    }
+}
+
+static bool plan_device(struct dmio_engine *engine, const struct ioreq *req,
+                        struct plan *plan)
+{
+    struct dmio_run *run = &plan->run;
+    const struct dmio_region *region = dmio_translate(
+        engine, req->type == IOREQ_TYPE_PIO ? DMIO_PORTS : DMIO_MEMORY,
+        req->addr);
+    uint32_t within = elements_within(region, req->addr, run,
+                                      run->offset_stride, plan->count);
+
+    run->offset = req->addr - region->first + region->offset;
+    if (region->kind == DMIO_REGION_DEVICE) {
+        unsigned piece = choose_handler(run, &region->device);
+
+        if (within) {
+            plan->count = within;
+            plan->bulk = region->device.bulk;
+            plan->bulk_opaque = region->device.bulk_opaque;
+            return piece != 0;
+        }
+        /* A piece goes to the device at its first byte, as 0xcf8 needs. */
+        plan->count = run->offset_stride ? 1 : plan->count;
+        return piece == run->size;
+    }
+    if (region->kind != DMIO_REGION_RAM || !region->ram.host || !within ||
+        !(run->read || region->ram.writable) || !run->offset_stride) {
+        return false;
+    }
+    plan->count = within;
+    run->handler =
+        (struct dmio_handler){ read_ram, write_ram, region->ram.host };
+    run->step = run->size;
+    if (!run->read) {
+        plan->written =
+            (struct written){ region->ram.owner, run->offset, true };
+    }
+    return true;
+}
+
+static bool plan_buffer(struct dmio_engine *engine, const struct ioreq *req,
+                        struct plan *plan)
+{
+    struct dmio_run *run = &plan->run;
+    const struct dmio_region *region =
+        dmio_translate(engine, DMIO_MEMORY, req->data);
+    uint64_t offset = req->data - region->first + region->offset;
+    size_t below;
+    uint8_t *lowest;
+
+    plan->count =
+        elements_within(region, req->data, run, run->data_stride, plan->count);
+    if (region->kind != DMIO_REGION_RAM || !plan->count ||
+        (run->read && !region->ram.writable)) {
+        return false;
+    }
+    if (run->read) {
+        plan->written = (struct written){ region->ram.owner, offset, true };
+    }
+    if (region->ram.host) {
+        run->data = region->ram.host + offset;
+        /* It may be the device's own memory, which no hook expects. */
+        plan->bulk = NULL;
+        return true;
+    }
+    if (!engine->reader.cache) {
+        return false;
+    }
+    below = distance_to_lowest(run->data_stride, plan->count);
+    lowest =
+        dmio_lookup(&engine->reader, region->ram.guest_addr + offset - below,
+                    (size_t)plan->count * run->size);
+    if (!lowest) {
+        return false;
+    }
+    run->data = lowest + below;
+    return true;
+}
+
+/* Marks what the run wrote, and stores the element that it could not. */
+static void finish_run(struct dmio_engine *engine, struct ioreq *req,
+                       const struct plan *plan, uint32_t done, int stride)
+{
+    const struct dmio_run *run = &plan->run;
+    uint32_t stored = done - run->holding;
+
+    if (plan->written.tracked && stored) {
+        engine->bus->mark_dirty(plan->written.owner,
+                                plan->written.offset -
+                                    distance_to_lowest(stride, stored),
+                                (uint64_t)stored * run->size);
+    }
+    if (dmio_unlikely(run->holding)) {
+        if (req->data_is_ptr) {
+            engine->bus->store(engine->opaque,
+                               req->data + (int64_t)stride * stored, run->held,
+                               run->size);
+        } else {
+            memcpy(&req->data, &run->held, run->size);
+        }
+    }
+}
+
+/* Takes one run off the front of @req, or returns false. */
+static bool serve_run(struct dmio_engine *engine, struct ioreq *req,
+                      bool *hooked)
+{
+    int stride = req->df ? -(int)req->size : (int)req->size;
+    struct plan plan = {
+        .run.size = req->size,
+        .run.read = req->dir == IOREQ_READ,
+        .run.data = (uint8_t *)&req->data,
+        .run.offset_stride = req->type == IOREQ_TYPE_PIO ? 0 : stride,
+        .run.data_stride = req->data_is_ptr ? stride : 0,
+        .run.generation = &engine->generation,
+        .run.start_generation = engine->generation,
+        .count = req->count,
+    };
+    uint32_t done;
+
+    if (!plan_device(engine, req, &plan) ||
+        (req->data_is_ptr && !plan_buffer(engine, req, &plan))) {
+        return false;
+    }
+    if (plan.bulk && plan.count > 1 && !req->df &&
+        (req->data_is_ptr || !plan.run.read)) {
+        done = dmio_run_bulk(engine, &plan.run, plan.count, plan.bulk,
+                             plan.bulk_opaque, hooked);
+    } else {
+        done = dmio_run_loop(&plan.run, plan.count);
+    }
+    finish_run(engine, req, &plan, done, stride);
+
+    req->count -= done;
+    req->addr += (int64_t)plan.run.offset_stride * done;
+    req->data += (int64_t)plan.run.data_stride * done;
+    return true;
+}
+
+enum dmio_path dmio_serve(struct dmio_engine *engine, struct ioreq *req)
+{
+    bool hooked = false;
+
+    /* A nested request would take the reader from the buffer in use. */
+    if (dmio_unlikely(engine->serving)) {
+        return DMIO_PATH_FALLBACK;
+    }
+    if (req->type == IOREQ_TYPE_PIO) {
+        if (dmio_unlikely(req->addr > LAST_PORT)) {
+            return DMIO_PATH_FALLBACK;
+        }
+        if (!req->data_is_ptr) {
+            req->count = 1;
+            req->data = req->dir == IOREQ_READ ? 0 : req->data;
+        }
+    }
+    engine->serving = true;
+    while (req->count && serve_run(engine, req, &hooked)) {
+    }
+    dmio_reader_drop(&engine->reader);
+    engine->serving = false;
+
+    if (req->count) {
+        return DMIO_PATH_FALLBACK;
+    }
+    return hooked ? DMIO_PATH_BULK : DMIO_PATH_LOOP;
+}

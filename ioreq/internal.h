@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A request is served as a series of runs.  A run is the longest stretch of
+ * elements that stay in one device region and one buffer region, so it is set
+ * up once: two translations, one map cache lookup, one choice of handler.  It
+ * ends early when a handler changes the memory map.
+ */
+#ifndef DMIO_IOREQ_INTERNAL_H
+#define DMIO_IOREQ_INTERNAL_H
+
+#include "dmio/ioreq.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "Xen runs on little-endian hosts only");
+
+#define MAX_REGIONS 256
+#define REGION_HINTS 1024
+
+/* The translations of one address space. */
+struct dmio_regions {
+    unsigned count;
+    uint8_t hints[REGION_HINTS]; /* where an address was last found */
+    struct dmio_region known[MAX_REGIONS];
+};
+
+struct dmio_engine {
+    uint64_t generation;
+    const struct dmio_bus *bus;
+    void *opaque;
+    bool serving;
+    /* Not the thread's: a handler's DMA must not end the buffer's life. */
+    struct dmio_reader reader;
+    struct dmio_regions spaces[2];
+    uint8_t pattern[DMIO_PAGE_SIZE]; /* a repeated value, for bulk hooks */
+};
+
+struct dmio_run {
+    struct dmio_handler handler;
+    bool *busy;
+    unsigned size;
+    unsigned step; /* the bytes in one call of the handler */
+    bool read;
+
+    /* The next element, and the signed distances to the one after it. */
+    uint64_t offset;
+    uint8_t *data;
+    int offset_stride;
+    int data_stride;
+
+    /* The run is over once these two differ. */
+    const uint64_t *generation;
+    uint64_t start_generation;
+    /* An element whose read changed the map, and which is not stored yet. */
+    bool holding;
+    uint64_t held;
+};
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline bool run_is_stale(const struct dmio_run *run)
+{
+    return dmio_unlikely(*run->generation != run->start_generation);
+}
+
+static inline void run_advance(struct dmio_run *run, uint32_t count)
+{
+    run->offset += (int64_t)run->offset_stride * count;
+    /* Going backwards, this may point before the buffer; it is not used then.
+     */
+    run->data += (ptrdiff_t)run->data_stride * (ptrdiff_t)count;
+}
+
+/* regions.c */
+
+const struct dmio_region *dmio_translate_slow(struct dmio_engine *engine,
+                                              enum dmio_space space,
+                                              uint64_t addr, uint8_t *hint);
+
+static inline bool region_holds(const struct dmio_region *region, uint64_t addr)
+{
+    return addr - region->first <= region->last - region->first;
+}
+
+/* The result is valid until the next call. */
+static inline const struct dmio_region *
+dmio_translate(struct dmio_engine *engine, enum dmio_space space, uint64_t addr)
+{
+    struct dmio_regions *regions = &engine->spaces[space];
+    uint32_t key = space == DMIO_PORTS ? addr : addr >> DMIO_PAGE_SHIFT;
+    /* BARs differ only in their high bits, so mix those in. */
+    uint8_t *hint =
+        &regions->hints[(key ^ key >> 7 ^ key >> 14) % REGION_HINTS];
+
+    if (dmio_likely(*hint < regions->count &&
+                    region_holds(&regions->known[*hint], addr))) {
+        return &regions->known[*hint];
+    }
+    return dmio_translate_slow(engine, space, addr, hint);
+}
+
+/* loop.c */
+
+/* Serves up to @count elements, and returns how many the device has seen. */
+uint32_t dmio_run_loop(struct dmio_run *run, uint32_t count);
+
+/* bulk.c */
+
+/* The same, through a hook where it will; sets *@hooked if it ever did. */
+uint32_t dmio_run_bulk(struct dmio_engine *engine, struct dmio_run *run,
+                       uint32_t count, dmio_bulk_hook *hook, void *opaque,
+                       bool *hooked);
+
+#endif

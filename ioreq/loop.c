@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The element loops, compiled once for each size. */
+#include <string.h>
+
+#include "internal.h"
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static ALWAYS_INLINE uint64_t low_bytes(uint64_t value, unsigned size)
+{
+    return value & (UINT64_MAX >> (64 - 8 * size));
+}
+
+static ALWAYS_INLINE uint32_t read_loop(struct dmio_run *run, uint32_t count,
+                                        unsigned size, unsigned step)
+{
+    const struct dmio_handler handler = run->handler;
+    uint64_t offset = run->offset;
+    uint8_t *data = run->data;
+
+    for (uint32_t done = 0; done < count; done++) {
+        uint64_t value = 0;
+
+        for (unsigned at = 0; at < size; at += step) {
+            uint64_t part = handler.read(handler.opaque, offset + at, step);
+
+            value |= low_bytes(part, step) << (8 * at);
+        }
+        if (run_is_stale(run)) {
+            run->holding = true;
+            run->held = value;
+            return done + 1;
+        }
+        memcpy(data, &value, size);
+        offset += run->offset_stride;
+        data += run->data_stride;
+    }
+    return count;
+}
+
+static ALWAYS_INLINE uint32_t write_loop(struct dmio_run *run, uint32_t count,
+                                         unsigned size, unsigned step)
+{
+    const struct dmio_handler handler = run->handler;
+    uint64_t offset = run->offset;
+    const uint8_t *data = run->data;
+
+    for (uint32_t done = 0; done < count; done++) {
+        uint64_t value = 0;
+
+        memcpy(&value, data, size);
+        for (unsigned at = 0; at < size; at += step) {
+            handler.write(handler.opaque, offset + at,
+                          low_bytes(value >> (8 * at), step), step);
+        }
+        if (run_is_stale(run)) {
+            return done + 1;
+        }
+        offset += run->offset_stride;
+        data += run->data_stride;
+    }
+    return count;
+}
+
+static ALWAYS_INLINE uint32_t stepped_loop(struct dmio_run *run, uint32_t count,
+                                           unsigned size, unsigned step)
+{
+    return run->read ? read_loop(run, count, size, step)
+                     : write_loop(run, count, size, step);
+}
+
+static ALWAYS_INLINE uint32_t sized_loop(struct dmio_run *run, uint32_t count,
+                                         unsigned size)
+{
+    if (size == 1 || run->step == size) {
+        return stepped_loop(run, count, size, size);
+    }
+    return stepped_loop(run, count, size, run->step);
+}
+
+uint32_t dmio_run_loop(struct dmio_run *run, uint32_t count)
+{
+    uint32_t done;
+
+    if (run->busy) {
+        *run->busy = true;
+    }
+    switch (run->size) {
+    case 1:
+        done = sized_loop(run, count, 1);
+        break;
+    case 2:
+        done = sized_loop(run, count, 2);
+        break;
+    case 4:
+        done = sized_loop(run, count, 4);
+        break;
+    default:
+        done = sized_loop(run, count, 8);
+        break;
+    }
+    if (run->busy) {
+        *run->busy = false;
+    }
+    run_advance(run, done);
+    return done;
+}
