@@ -56,6 +56,43 @@ unsigned lines_with(Guest *guest, const char *text)
     return count;
 }
 
+char *qemu_proc_file(Guest *guest, const char *name)
+{
+    g_autofree char *path =
+        g_strdup_printf("/proc/%d/%s", guest_qemu_pid(guest), name);
+    char *text;
+
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+/* The main thread's context switches, or NULL unless it sleeps. */
+static char *activity(Guest *guest)
+{
+    g_autofree char *status = qemu_proc_file(guest, "status");
+
+    if (!strstr(status, "State:\tS")) {
+        return NULL;
+    }
+    return g_strdup(strstr(status, "voluntary_ctxt_switches"));
+}
+
+/* The window outlasts two periods of the buffered ring's timer. */
+void assert_idle(Guest *guest)
+{
+    for (unsigned tries = 0; tries < 40; tries++) {
+        g_autofree char *before = activity(guest);
+        g_autofree char *after = NULL;
+
+        g_usleep(250 * G_TIME_SPAN_MILLISECOND);
+        after = activity(guest);
+        if (before && !g_strcmp0(before, after)) {
+            return;
+        }
+    }
+    g_test_fail_printf("QEMU keeps running while its guest is idle");
+}
+
 char *screen_digest(Guest *guest)
 {
     int fd = memfd_create("screen", MFD_CLOEXEC);
@@ -111,4 +148,18 @@ void assert_memory(Guest *guest, uint64_t address, const void *expected,
 
     guest_read(guest, address, actual, size);
     g_assert_cmpmem(actual, size, expected, size);
+}
+
+void assert_all_ones(const void *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        g_assert_cmphex(((const uint8_t *)data)[i], ==, 0xff);
+    }
+}
+
+bool disk_dma(Guest *guest, bool to_disk, uint32_t address, uint32_t size)
+{
+    ide_dma_start(guest, to_disk, 0, &(struct ide_segment){ address, size }, 1,
+                  SCRATCH);
+    return ide_dma_finish(guest);
 }

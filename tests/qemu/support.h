@@ -8,6 +8,8 @@
 #include "drivers.h"
 
 #define BUCKET MiB
+/* A page of RAM for descriptors. */
+#define SCRATCH 0x8000
 
 /* QEMU's pc-testdev: registers that keep what is written, and much MMIO. */
 #define TESTDEV_PORT 0xe0
@@ -29,6 +31,10 @@ Guest *start_patched(struct guest_config config);
 uint64_t dmio_stat(Guest *guest, const char *name);
 /* How many lines of QEMU's output hold text. */
 unsigned lines_with(Guest *guest, const char *text);
+/* A file of QEMU's /proc folder. */
+char *qemu_proc_file(Guest *guest, const char *name);
+/* Asserts that QEMU's main thread neither runs nor wakes for a while. */
+void assert_idle(Guest *guest);
 /* A digest of the picture, which QEMU redraws only where it is dirty. */
 char *screen_digest(Guest *guest);
 
@@ -38,5 +44,9 @@ GBytes *noise(size_t size, uint64_t seed);
 void write_noise(Guest *guest, uint64_t address, size_t size, uint64_t seed);
 void assert_memory(Guest *guest, uint64_t address, const void *expected,
                    size_t size);
+void assert_all_ones(const void *data, size_t size);
+
+/* Transfers from or to the start of the disk. False if the drive objects. */
+bool disk_dma(Guest *guest, bool to_disk, uint32_t address, uint32_t size);
 
 #endif

@@ -1,0 +1,399 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How long mappings live, and what they show, through QEMU's own interface. */
+#include "inside.h"
+
+#include "dmio/mapcache.h"
+
+#define PAGE_A (5 * BUCKET + 3 * GUEST_PAGE)
+/* Addresses so far apart share a slot of the table, as they do in stock. */
+#define COLLISION (DMIO_TABLE_SLOTS * BUCKET)
+#define PAGE_B (PAGE_A + COLLISION)
+#define GRANT_WINDOW (UINT64_C(1) << 40)
+
+static Guest *start_with_collisions(void)
+{
+    Guest *guest = START_PATCHED(.ram = COLLISION + GiB, .backing = 16 * MiB,
+                                 .machine_options = "dmio-cache-size=2M");
+
+    guest_swap_page(guest, PAGE_A);
+    guest_swap_page(guest, PAGE_B);
+    guest_invalidate(guest);
+    return guest;
+}
+
+static uint64_t maps(Guest *guest)
+{
+    return guest_counter(guest, COUNT_MAPS);
+}
+
+static void assert_nothing_locked(Guest *guest)
+{
+    g_assert_cmpuint(dmio_stat(guest, "locks"), ==, 0);
+    guest_invalidate(guest);
+    g_assert_cmpuint(guest_counter(guest, COUNT_BYTES_MAPPED), ==, 0);
+}
+
+static void test_dma_into_vram(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(.vga = "VGA", .disk_size = MiB);
+    uint64_t page = VGA_FRAMEBUFFER + GUEST_PAGE;
+    g_autofree char *before = NULL;
+    g_autofree char *after = NULL;
+
+    vga_enable(guest);
+    vga_set_vbe_mode(guest, 320, 200, 8);
+    before = screen_digest(guest);
+    for (unsigned round = 0; round < 3; round++) {
+        fill_noise(guest_disk(guest), GUEST_PAGE, round);
+        g_assert_true(disk_dma(guest, false, page, GUEST_PAGE));
+        assert_memory(guest, page, guest_disk(guest), GUEST_PAGE);
+        /* The first page's address is also that of the whole block. */
+        g_assert_true(disk_dma(guest, false, VGA_FRAMEBUFFER, GUEST_PAGE));
+        guest_invalidate(guest);
+    }
+    g_assert_true(guest_frame_is_mapped(guest, guest_memory(guest, page)));
+    g_assert_cmphex(guest_mmio_read(guest, page, 1), ==, *guest_disk(guest));
+    after = screen_digest(guest);
+    g_assert_cmpstr(before, !=, after);
+}
+
+static void test_scattered_dma(void)
+{
+    g_autoptr(Guest) guest =
+        START_PATCHED(.ram = 257 * MiB, .backing = 17 * MiB, .disk_size = MiB);
+    struct ide_segment segments[256];
+    uint64_t maps_before = maps(guest);
+
+    for (unsigned round = 0; round < 8; round++) {
+        fill_noise(guest_disk(guest), MiB, round);
+        for (unsigned i = 0; i < G_N_ELEMENTS(segments); i++) {
+            /* Buckets share frames, so each gets a page of its own. */
+            unsigned bucket = 1 + (i * 37 + round) % 256;
+
+            segments[i].address = bucket * BUCKET + i * GUEST_PAGE;
+            segments[i].size = GUEST_PAGE;
+        }
+        ide_dma_start(guest, false, 0, segments, G_N_ELEMENTS(segments),
+                      VGA_WINDOW - GUEST_PAGE);
+        g_assert_true(ide_dma_finish(guest));
+        for (unsigned i = 0; i < G_N_ELEMENTS(segments); i++) {
+            assert_memory(guest, segments[i].address,
+                          guest_disk(guest) + i * GUEST_PAGE, GUEST_PAGE);
+        }
+    }
+    g_assert_cmpuint(maps(guest) - maps_before, <=, 257);
+    assert_nothing_locked(guest);
+}
+
+static void test_absent_collision(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+
+    assert_maps(guest, cache_lookup(guest, PAGE_A), PAGE_A, GUEST_PAGE);
+    g_assert_cmphex(cache_lookup(guest, PAGE_B), ==, 0);
+    assert_maps(guest, cache_lookup(guest, PAGE_A), PAGE_A, GUEST_PAGE);
+}
+
+static void test_lookup_after_release(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    uint64_t pointer = cache_lock(guest, PAGE_A + 100, 200);
+
+    g_assert_cmphex(cache_address_of(guest, pointer), ==, PAGE_A + 100);
+    cache_release(guest, pointer);
+    assert_maps(guest, cache_lookup(guest, PAGE_A), PAGE_A, GUEST_PAGE);
+    assert_nothing_locked(guest);
+}
+
+static void test_lock_outlives_invalidation(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    unsigned lines = lines_with(guest, "");
+    uint64_t pointer = cache_lock(guest, PAGE_A, GUEST_PAGE);
+
+    for (unsigned i = 0; i < 100; i++) {
+        guest_invalidate(guest);
+    }
+    assert_maps(guest, pointer, PAGE_A, GUEST_PAGE);
+    g_assert_cmphex(cache_address_of(guest, pointer), ==, PAGE_A);
+    cache_release(guest, pointer);
+    g_assert_cmpuint(guest_counter(guest, COUNT_BYTES_MAPPED), ==, 0);
+    g_assert_cmpuint(lines_with(guest, ""), ==, lines);
+}
+
+static void test_across_ends(void)
+{
+    static const struct ide_segment ranges[] = {
+        { PAGE_A - 2, 512 },
+        { 7 * BUCKET - 2, 512 },
+        { 9 * BUCKET - 512, 512 },
+        { 11 * BUCKET - 30002, 64 * KiB },
+    };
+    g_autoptr(Guest) guest = START_PATCHED(.disk_size = MiB);
+    uint64_t start = 20 * BUCKET - 1, size = 3 * BUCKET + 2;
+    uint64_t pointer;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        uint32_t address = ranges[i].address, length = ranges[i].size;
+        g_autoptr(GBytes) bytes = noise(length, i);
+        uint64_t source =
+            copy_into_qemu(guest, g_bytes_get_data(bytes, NULL), length);
+
+        GUEST_CALL(guest, "address_space_write",
+                   guest_symbol(guest, "address_space_memory"), address, 0,
+                   source, length);
+        assert_memory(guest, address, g_bytes_get_data(bytes, NULL), length);
+        g_assert_true(disk_dma(guest, true, address, length));
+        assert_memory(guest, address, guest_disk(guest), length);
+    }
+    /* A short mapping of the first bucket must not serve for the long one. */
+    cache_lookup(guest, start);
+    pointer = cache_lock(guest, start, size);
+    assert_maps(guest, pointer, start, size);
+    cache_release(guest, pointer);
+    assert_nothing_locked(guest);
+}
+
+static void test_many_locks(void)
+{
+    g_autoptr(Guest) guest = start_with_collisions();
+    uint64_t pointer = cache_lock(guest, PAGE_A, GUEST_PAGE);
+
+    for (unsigned locks = 2; locks <= 70000; locks++) {
+        g_assert_cmphex(cache_lock(guest, PAGE_A, GUEST_PAGE), ==, pointer);
+        /* Where a narrow count would be zero again. */
+        if (locks == 256 || locks == 65536 || locks == 70000) {
+            assert_maps(guest, cache_lookup(guest, PAGE_B), PAGE_B, 64);
+            for (unsigned bucket = 8; bucket < 12; bucket++) {
+                cache_lookup(guest, bucket * BUCKET);
+            }
+            assert_maps(guest, pointer, PAGE_A, GUEST_PAGE);
+            g_assert_cmpuint(dmio_stat(guest, "locks"), ==, locks);
+        }
+    }
+}
+
+static void test_colliding_locks(void)
+{
+    g_autoptr(Guest) guest = start_with_collisions();
+    uint64_t first = cache_lock(guest, PAGE_A, GUEST_PAGE);
+    uint64_t second = cache_lock(guest, PAGE_B, GUEST_PAGE);
+    uint64_t maps_before = maps(guest);
+
+    cache_release(guest, first);
+    g_assert_cmphex(cache_address_of(guest, second), ==, PAGE_B);
+    assert_maps(guest, second, PAGE_B, GUEST_PAGE);
+
+    g_assert_cmphex(cache_lock(guest, PAGE_B, GUEST_PAGE), ==, second);
+    g_assert_cmpuint(maps(guest), ==, maps_before);
+    cache_release(guest, second);
+    g_assert_cmpuint(dmio_stat(guest, "locks"), ==, 1);
+    cache_release(guest, second);
+    assert_nothing_locked(guest);
+}
+
+static void test_foreign_pointers(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    uint64_t heap = copy_into_qemu(guest, "bounce", 7);
+
+    cache_lock(guest, PAGE_A, GUEST_PAGE);
+    cache_release(guest, 0);
+    cache_release(guest, heap);
+    g_assert_cmpuint(dmio_stat(guest, "locks"), ==, 1);
+}
+
+static void test_swap_in_locked_bucket(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    uint64_t ring = cache_lock(guest, PAGE_A + GUEST_PAGE, GUEST_PAGE);
+    uint8_t *old_frame = guest_memory(guest, PAGE_A);
+
+    write_noise(guest, PAGE_A, GUEST_PAGE, 1);
+    g_assert_cmphex(guest_mmio_read(guest, PAGE_A, 8), !=, 0);
+    guest_swap_page(guest, PAGE_A);
+    guest_invalidate(guest);
+    g_assert_cmphex(guest_mmio_read(guest, PAGE_A, 8), ==, 0);
+    assert_maps(guest, cache_lookup(guest, PAGE_A), PAGE_A, GUEST_PAGE);
+    assert_maps(guest, ring, PAGE_A + GUEST_PAGE, GUEST_PAGE);
+
+    /* A mapping keeps a ballooned frame from going back to Xen. */
+    cache_release(guest, ring);
+    g_assert_false(guest_frame_is_mapped(guest, old_frame));
+}
+
+static void test_two_mappings_of_a_bucket(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    uint64_t hole = PAGE_A + GUEST_PAGE;
+
+    for (unsigned goes_first = 0; goes_first < 2; goes_first++) {
+        uint64_t pointers[2];
+
+        guest_remove_page(guest, hole);
+        guest_invalidate(guest);
+        pointers[0] = cache_lock(guest, PAGE_A, GUEST_PAGE);
+        guest_populate_page(guest, hole);
+        pointers[1] = cache_lock(guest, PAGE_A, 2 * GUEST_PAGE);
+        assert_maps(guest, pointers[1], PAGE_A, 2 * GUEST_PAGE);
+
+        cache_release(guest, pointers[goes_first]);
+        guest_invalidate(guest);
+        assert_maps(guest, pointers[!goes_first], PAGE_A, GUEST_PAGE);
+        g_assert_cmphex(cache_address_of(guest, pointers[!goes_first]), ==,
+                        PAGE_A);
+        cache_release(guest, pointers[!goes_first]);
+        assert_nothing_locked(guest);
+    }
+}
+
+static void test_many_invalidations(void)
+{
+    const unsigned rounds = 2000;
+    g_autoptr(Guest) guest = START_PATCHED(.ram = GiB, .backing = 16 * MiB);
+    uint64_t unmaps, pages;
+
+    for (uint64_t address = BUCKET; address < 101 * BUCKET; address += BUCKET) {
+        guest_mmio_read(guest, address, 1);
+    }
+    unmaps = guest_counter(guest, COUNT_UNMAPS);
+    for (unsigned i = 0; i < rounds; i++) {
+        guest_invalidate(guest);
+    }
+    g_assert_cmpuint(guest_counter(guest, COUNT_BYTES_MAPPED), ==, 0);
+    g_assert_cmpuint(guest_counter(guest, COUNT_UNMAPS) - unmaps, <=, 101);
+
+    /* A balloon driver at work: the refill must not take a bucket each time. */
+    pages = guest_counter(guest, COUNT_PAGES_MAPPED);
+    for (uint64_t i = 0; i < rounds; i++) {
+        guest_swap_page(guest, PAGE_A);
+        guest_write(guest, PAGE_A, &i, sizeof(i));
+        guest_invalidate(guest);
+        g_assert_cmpuint(guest_mmio_read(guest, PAGE_A, 8), ==, i);
+    }
+    g_assert_cmpuint(guest_counter(guest, COUNT_PAGES_MAPPED) - pages, <,
+                     rounds * (BUCKET / GUEST_PAGE) / 10);
+    g_assert_cmpuint(dmio_stat(guest, "invalidations"), ==, 2 * rounds);
+}
+
+static void test_release_in_coroutine(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    uint64_t pointer, coroutine;
+
+    probe_start(guest);
+    pointer = cache_lock(guest, PAGE_A, GUEST_PAGE);
+    /* After this, the release has to unmap. */
+    guest_invalidate(guest);
+    coroutine = GUEST_CALL(
+        guest, "qemu_coroutine_create",
+        guest_symbol(guest, "xen_invalidate_map_cache_entry"), pointer);
+    GUEST_CALL(guest, "qemu_coroutine_enter", coroutine);
+
+    /* A QMP command takes the main loop past its bottom halves. */
+    guest_qmp_run(guest, "query-status", NULL);
+    g_assert_cmpuint(dmio_stat(guest, "locks"), ==, 0);
+    g_assert_cmpuint(probe_read(guest).removed, ==, 1);
+    g_assert_cmpuint(probe_read(guest).in_coroutine, ==, 0);
+}
+
+static void test_notifiers_pair(void)
+{
+    g_autoptr(Guest) guest =
+        START_PATCHED(.disk_size = MiB,
+                      .machine_options = "dmio-cache-size=2M");
+    uint64_t pointer;
+    struct probe_counts counts;
+
+    probe_start(guest);
+    pointer = cache_lock(guest, PAGE_A, GUEST_PAGE);
+    for (unsigned bucket = 8; bucket < 40; bucket++) {
+        uint64_t address = bucket * BUCKET - GUEST_PAGE;
+
+        guest_remove_page(guest, address);
+        guest_invalidate(guest);
+        cache_lookup(guest, address - GUEST_PAGE);
+        cache_lookup(guest, address);
+        guest_populate_page(guest, address);
+        g_assert_true(disk_dma(guest, false, address, 2 * GUEST_PAGE));
+        g_assert_cmpuint(probe_read(guest).live_bytes, ==,
+                         guest_counter(guest, COUNT_BYTES_MAPPED));
+    }
+    cache_release(guest, pointer);
+    guest_invalidate(guest);
+
+    counts = probe_read(guest);
+    g_assert_cmpuint(counts.added, >, 32);
+    g_assert_cmpuint(counts.removed, ==, counts.added);
+    g_assert_cmpuint(counts.unpaired, ==, 0);
+}
+
+static uint64_t lock_grant(Guest *guest, uint32_t ref, bool writable)
+{
+    return GUEST_CALL(guest, "xen_map_cache", guest_symbol(guest, "xen_grants"),
+                      GRANT_WINDOW + ref * GUEST_PAGE, GUEST_PAGE, GRANT_WINDOW,
+                      true, true, writable);
+}
+
+static void test_grants(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(0);
+    uint64_t readable, writable;
+
+    guest_grant(guest, 7, PAGE_A, true);
+    readable = lock_grant(guest, 7, false);
+    g_assert_false(guest_poke(guest, readable, "granted", 7));
+    writable = lock_grant(guest, 7, true);
+    g_assert_true(guest_poke(guest, writable, "granted", 7));
+    assert_memory(guest, PAGE_A, "granted", 7);
+
+    guest_invalidate(guest);
+    assert_maps(guest, readable, PAGE_A, GUEST_PAGE);
+    g_assert_cmphex(cache_address_of(guest, writable), ==,
+                    GRANT_WINDOW + 7 * GUEST_PAGE);
+
+    /* The guest can't revoke a grant that is still mapped. */
+    cache_release(guest, readable);
+    cache_release(guest, writable);
+    g_assert_cmpuint(guest_counter(guest, COUNT_GRANTS_MAPPED), ==, 0);
+    guest_revoke(guest, 7);
+    g_assert_cmphex(lock_grant(guest, 7, false), ==, 0);
+}
+
+static void test_no_grant_device(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(.no_grant_device = true);
+
+    assert_maps(guest, cache_lookup(guest, PAGE_A), PAGE_A, GUEST_PAGE);
+    /* Each of stock's two tables of grants takes 384 MiB. */
+    g_assert_cmpuint(guest_qemu_memory(guest, "VmData"), <, 128 * MiB);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/mappings/dma-into-vram", test_dma_into_vram);
+    g_test_add_func("/mappings/scattered-dma", test_scattered_dma);
+    g_test_add_func("/mappings/absent-collision", test_absent_collision);
+    g_test_add_func("/mappings/lookup-after-release",
+                    test_lookup_after_release);
+    g_test_add_func("/mappings/lock-outlives-invalidation",
+                    test_lock_outlives_invalidation);
+    g_test_add_func("/mappings/across-ends", test_across_ends);
+    g_test_add_func("/mappings/many-locks", test_many_locks);
+    g_test_add_func("/mappings/colliding-locks", test_colliding_locks);
+    g_test_add_func("/mappings/foreign-pointers", test_foreign_pointers);
+    g_test_add_func("/mappings/swap-in-locked-bucket",
+                    test_swap_in_locked_bucket);
+    g_test_add_func("/mappings/two-of-a-bucket", test_two_mappings_of_a_bucket);
+    g_test_add_func("/mappings/many-invalidations", test_many_invalidations);
+    g_test_add_func("/mappings/release-in-coroutine",
+                    test_release_in_coroutine);
+    g_test_add_func("/mappings/notifiers-pair", test_notifiers_pair);
+    g_test_add_func("/mappings/no-grant-device", test_no_grant_device);
+    /* QEMU 7.2's map cache knows nothing of grants. */
+    if (qemu_is_at_least(10)) {
+        g_test_add_func("/mappings/grants", test_grants);
+    }
+    return g_test_run();
+}
