@@ -4,7 +4,8 @@ bench_include = include_directories('.')
 standin = shared_module('dmio-standin',
   files(
     'standin/accounting.c', 'standin/devicemodel.c', 'standin/evtchn.c',
-    'standin/memory.c', 'standin/xenctrl.c', 'standin/xenstore.c',
+    'standin/memory.c', 'standin/probe.c',
+    'standin/xenctrl.c', 'standin/xenstore.c',
   ),
   # It is loaded into a QEMU that has no sanitizer's run time.
   c_args: '-fno-sanitize=all',
@@ -14,13 +15,17 @@ standin = shared_module('dmio-standin',
   install_dir: pkglibdir,
 )
 
-# The way from dmio-bench to the stand-in, once both are installed.
-standin_from_bindir = run_command(
-  'realpath', '--canonicalize-missing', '--no-symlinks',
-  '--relative-to', get_option('prefix') / get_option('bindir'),
-  get_option('prefix') / pkglibdir,
-  check: true,
-).stdout().strip()
+# The ways from dmio-bench to its other files, once all are installed.
+bench_args = ['-DDMIO_VERSION="@0@"'.format(meson.project_version())]
+foreach name, directory : {'LIB': pkglibdir, 'DATA': pkgdatadir}
+  way = run_command(
+    'realpath', '--canonicalize-missing', '--no-symlinks',
+    '--relative-to', get_option('prefix') / get_option('bindir'),
+    get_option('prefix') / directory,
+    check: true,
+  ).stdout().strip()
+  bench_args += '-D@0@_FROM_BINDIR="@1@"'.format(name, way)
+endforeach
 
 guest_library = static_library('dmio-guest',
   files(
@@ -28,7 +33,7 @@ guest_library = static_library('dmio-guest',
     'guest/lifecycle.c', 'guest/memory.c', 'guest/observe.c', 'guest/pci.c',
     'guest/qmp.c', 'guest/request.c', 'guest/spawn.c', 'guest/vga.c',
   ),
-  c_args: '-DSTANDIN_FROM_BINDIR="@0@"'.format(standin_from_bindir),
+  c_args: bench_args,
   dependencies: [glib, json_glib, dependency('libelf')],
   include_directories: bench_include,
 )
@@ -38,4 +43,31 @@ guest_dep = declare_dependency(
   link_with: guest_library,
   dependencies: [glib, json_glib],
   include_directories: [bench_include, include_directories('guest')],
+)
+
+bench_include_tool = include_directories('tool')
+libm = cc.find_library('m')
+
+dmio_bench = executable('dmio-bench',
+  files(
+    'tool/catalogue.c',
+    'tool/command.c',
+    'tool/compare.c',
+    'tool/json.c',
+    'tool/main.c',
+    'tool/measure.c',
+    'tool/run.c',
+    'tool/statistics.c',
+    'tool/table.c',
+    'workloads/cache.c',
+    'workloads/fw-cfg.c',
+    'workloads/ide.c',
+    'workloads/singles.c',
+    'workloads/strings.c',
+    'workloads/targets.c',
+  ),
+  c_args: bench_args,
+  dependencies: [guest_dep, trace_reader_dep, libm],
+  include_directories: bench_include_tool,
+  install: true,
 )

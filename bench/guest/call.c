@@ -69,16 +69,20 @@ uint64_t guest_call_address(Guest *guest, uint64_t function,
     return guest->error ? 0 : call->result;
 }
 
+static uint64_t needed_symbol(Guest *guest, const char *name)
+{
+    uint64_t address = guest_symbol(guest, name);
+
+    if (!address) {
+        guest_fail(guest, "has no symbol %s; is it stripped?", name);
+    }
+    return address;
+}
+
 uint64_t guest_call(Guest *guest, const char *function,
                     const uint64_t args[DOMAIN_CALL_ARGS])
 {
-    uint64_t address = guest_symbol(guest, function);
-
-    if (!address) {
-        guest_fail(guest, "has no symbol %s; is it stripped?", function);
-        return 0;
-    }
-    return guest_call_address(guest, address, args);
+    return guest_call_address(guest, needed_symbol(guest, function), args);
 }
 
 bool guest_peek(Guest *guest, uint64_t pointer, void *data, size_t size)
@@ -99,14 +103,43 @@ bool guest_poke(Guest *guest, uint64_t pointer, const void *data, size_t size)
            (ssize_t)size;
 }
 
+/* The form with a region came with grants, and so did this function. */
+static uint64_t ram_region(Guest *guest)
+{
+    return guest_symbol(guest, "xen_mr_is_grants")
+               ? guest_symbol(guest, "xen_memory")
+               : 0;
+}
+
 uint64_t guest_map_cache(Guest *guest, uint64_t address, uint64_t size,
                          bool lock)
 {
-    /* The form with a region came with grants, and so did this function. */
-    if (guest_symbol(guest, "xen_mr_is_grants")) {
-        return GUEST_CALL(guest, "xen_map_cache",
-                          guest_symbol(guest, "xen_memory"), address, size, 0,
+    uint64_t region = ram_region(guest);
+
+    if (region) {
+        return GUEST_CALL(guest, "xen_map_cache", region, address, size, 0,
                           lock, lock, true);
     }
     return GUEST_CALL(guest, "xen_map_cache", address, size, lock, lock);
+}
+
+bool guest_probe(Guest *guest, struct probe *probe)
+{
+    struct domain *domain = guest->domain;
+
+    g_assert(probe->threads <= PROBE_MAX_THREADS);
+    domain->probe = *probe;
+    domain->probe.qemu = (struct probe_symbols){
+        .region = ram_region(guest),
+        .map = needed_symbol(guest, "xen_map_cache"),
+        .release = needed_symbol(guest, "xen_invalidate_map_cache_entry"),
+        .create_thread = needed_symbol(guest, "qemu_thread_create"),
+        .join_thread = needed_symbol(guest, "qemu_thread_join"),
+    };
+    if (guest_call_address(guest, domain->run_probe,
+                           (uint64_t[DOMAIN_CALL_ARGS]){ 0 })) {
+        guest_fail(guest, "did not map memory that the guest has");
+    }
+    *probe = domain->probe;
+    return !guest->error;
 }

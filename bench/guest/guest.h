@@ -49,6 +49,12 @@ struct guest_config {
     bool may_fail;
 };
 
+/*
+ * The first of the NULL-ended paths that exists, from the program's folder, so
+ * that a moved or staged installation works too. Free it.
+ */
+char *find_near_program(const char *const *paths);
+
 /* Life cycle */
 
 /* Returns when the machine runs. Never NULL. */
@@ -101,6 +107,8 @@ void guest_invalidate(Guest *guest);
 
 /* Takes off the front of a string of any length what Xen would send first. */
 ioreq_t guest_cut_rep(ioreq_t *rest);
+/* Cuts strings at fewer elements than Xen would. */
+void guest_limit_reps(Guest *guest, uint32_t count);
 /* Sends a string of any length, cut as Xen cuts it. */
 void guest_rep(Guest *guest, ioreq_t string);
 void guest_ins(Guest *guest, uint16_t port, unsigned size, uint64_t buffer,
@@ -150,6 +158,8 @@ void guest_reset_peak(Guest *guest);
 /* Totals over all replies. Service time runs from QEMU's event to its reply. */
 uint64_t guest_requests(const Guest *guest);
 uint64_t guest_service_ns(const Guest *guest);
+/* The part of it that went to requests with a buffer. */
+uint64_t guest_string_service_ns(const Guest *guest);
 
 /* Each struct domain_event since the last call, in order. */
 GArray *guest_take_interrupts(Guest *guest);
@@ -176,6 +186,8 @@ uint64_t guest_call_address(Guest *guest, uint64_t function,
 /* xen_map_cache() on main RAM, in the form that this release has. */
 uint64_t guest_map_cache(Guest *guest, uint64_t address, uint64_t size,
                          bool lock);
+/* Times a loop over the map cache, and fills in the results. */
+bool guest_probe(Guest *guest, struct probe *probe);
 /* Copies from or to an address inside QEMU. False if it is not mapped so. */
 bool guest_peek(Guest *guest, uint64_t pointer, void *data, size_t size);
 bool guest_poke(Guest *guest, uint64_t pointer, const void *data, size_t size);

@@ -29,7 +29,8 @@ struct guest {
         unsigned replies;
         uint64_t posted_ns;
     } vcpus[DOMAIN_MAX_VCPUS];
-    uint64_t requests, service_ns;
+    uint64_t requests, service_ns, string_service_ns;
+    uint32_t max_rep;
 };
 
 /* For failures of the host, such as a lack of memory. Exits. */

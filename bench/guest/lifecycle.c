@@ -180,6 +180,7 @@ Guest *guest_start(const struct guest_config *config)
     own->timeout_s = own->timeout_s ? own->timeout_s : 60;
     g_assert(own->qemu && own->vcpus <= DOMAIN_MAX_VCPUS);
 
+    guest->max_rep = GUEST_MAX_REP;
     guest->qmp_fd = -1;
     guest->qmp_input = g_string_new(NULL);
     guest->output_fd = memfd_create("dmio-output", MFD_CLOEXEC);

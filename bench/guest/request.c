@@ -43,6 +43,7 @@ uint64_t guest_wait(Guest *guest, unsigned vcpu)
 {
     ioreq_t *slot = guest_slot(guest, vcpu);
     struct domain_reply *reply = &guest->domain->replies[vcpu];
+    uint64_t service_ns;
 
     if (guest->error ||
         !guest_await_change(guest, &reply->count, guest->vcpus[vcpu].replies++,
@@ -55,8 +56,10 @@ uint64_t guest_wait(Guest *guest, unsigned vcpu)
         return UINT64_MAX;
     }
     /* A polling QEMU takes no event, so there service starts at the post. */
-    guest->service_ns += reply->finished_ns -
-                         MAX(reply->started_ns, guest->vcpus[vcpu].posted_ns);
+    service_ns = reply->finished_ns -
+                 MAX(reply->started_ns, guest->vcpus[vcpu].posted_ns);
+    guest->service_ns += service_ns;
+    guest->string_service_ns += slot->data_is_ptr ? service_ns : 0;
     guest->requests++;
     return slot->data;
 }
@@ -125,13 +128,13 @@ static uint32_t elements_in_page(uint64_t address, const ioreq_t *string)
                       : (GUEST_PAGE - offset) / string->size;
 }
 
-ioreq_t guest_cut_rep(ioreq_t *rest)
+static ioreq_t cut_rep(ioreq_t *rest, uint32_t max_count)
 {
     bool is_mmio = rest->type == IOREQ_TYPE_COPY;
     ioreq_t first = *rest;
     uint64_t step;
 
-    first.count = MIN(first.count, GUEST_MAX_REP);
+    first.count = MIN(first.count, max_count);
     if (rest->data_is_ptr) {
         first.count = MIN(first.count, elements_in_page(rest->data, rest));
     }
@@ -146,10 +149,21 @@ ioreq_t guest_cut_rep(ioreq_t *rest)
     return first;
 }
 
+ioreq_t guest_cut_rep(ioreq_t *rest)
+{
+    return cut_rep(rest, GUEST_MAX_REP);
+}
+
+void guest_limit_reps(Guest *guest, uint32_t count)
+{
+    g_assert(count && count <= GUEST_MAX_REP);
+    guest->max_rep = count;
+}
+
 void guest_rep(Guest *guest, ioreq_t string)
 {
     while (string.count && !guest->error) {
-        ioreq_t piece = guest_cut_rep(&string);
+        ioreq_t piece = cut_rep(&string, guest->max_rep);
 
         guest_request(guest, &piece);
     }

@@ -16,26 +16,31 @@ struct child_setup {
     int qmp_fd, incoming_fd;
 };
 
-/* Relative to the program, so that a moved or staged tree works too. */
-static char *find_standin(void)
+char *find_near_program(const char *const *paths)
 {
-    static const char *const places[] = {
-        ".",           /* dmio-bench in the build tree */
-        "../../bench", /* a test in the build tree */
-        STANDIN_FROM_BINDIR,
-    };
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *directory = g_path_get_dirname(program ? program : ".");
 
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        char *path = g_build_filename(directory, places[i], STANDIN_NAME, NULL);
+    for (; *paths; paths++) {
+        g_autofree char *path = g_canonicalize_filename(*paths, directory);
 
         if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-            return path;
+            return g_steal_pointer(&path);
         }
-        g_free(path);
     }
     return NULL;
+}
+
+static char *find_standin(void)
+{
+    static const char *const places[] = {
+        STANDIN_NAME,                /* dmio-bench in the build tree */
+        "../../bench/" STANDIN_NAME, /* a test in the build tree */
+        LIB_FROM_BINDIR "/" STANDIN_NAME,
+        NULL,
+    };
+
+    return find_near_program(places);
 }
 
 /* Adds the words of a line. No value in it may hold a space. */

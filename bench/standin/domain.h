@@ -20,6 +20,8 @@
 #include <xen/xen.h>
 #include <xen/hvm/ioreq.h>
 
+#include "probe.h"
+
 #define DOMAIN_FD_VARIABLE "DMIO_STANDIN_FD"
 #define DOMAIN_ID 1
 #define DOMAIN_PAGE_SHIFT 12
@@ -138,7 +140,7 @@ struct domain {
 
     /* Set by the stand-in. */
     pid_t qemu_pid;
-    uint64_t qemu_base;
+    uint64_t qemu_base, run_probe;
     atomic_uint times_enabled;
 
     CACHE_ALIGNED atomic_uint next_frame;
@@ -149,6 +151,7 @@ struct domain {
     struct domain_port ports[PORT_OF_VCPU(DOMAIN_MAX_VCPUS)];
     struct domain_reply replies[DOMAIN_MAX_VCPUS];
     struct domain_call call;
+    struct probe probe;
 
     uint32_t claim_count;
     struct domain_claim claims[DOMAIN_MAX_CLAIMS];

@@ -14,10 +14,12 @@
 #define INTERNAL __attribute__((visibility("hidden")))
 
 extern INTERNAL struct domain *domain;
-extern INTERNAL int domain_fd;
 
 /* Maps the domain on first use, and returns a handle for any library. */
 INTERNAL void *standin_open(void);
+
+/* Carries out domain->probe. Returns 0, or 1 if a lookup failed. */
+INTERNAL uint64_t standin_run_probe(void);
 
 static inline int fail(int error)
 {

@@ -10,7 +10,6 @@
 #include <xentoolcore.h>
 
 struct domain *domain;
-int domain_fd;
 
 static int note_program_base(struct dl_phdr_info *object, size_t size,
                              void *unused)
@@ -24,6 +23,7 @@ void *standin_open(void)
     const char *number = getenv(DOMAIN_FD_VARIABLE);
     struct stat file;
     void *mapping;
+    int domain_fd;
 
     if (domain) {
         return domain;
@@ -42,6 +42,7 @@ void *standin_open(void)
     }
     domain = mapping;
     domain->qemu_pid = getpid();
+    domain->run_probe = (uintptr_t)standin_run_probe;
     dl_iterate_phdr(note_program_base, NULL);
     return domain;
 }

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The commands. argv[0] is the command's name; the result is an exit status. */
+#ifndef DMIO_BENCH_COMMAND_H
+#define DMIO_BENCH_COMMAND_H
+
+#include "result.h"
+
+#define EXIT_USAGE 2
+#define EXIT_TARGET_MISSED 3
+
+int compare_main(int argc, char **argv);
+int run_main(int argc, char **argv);
+int list_main(int argc, char **argv);
+int profile_main(int argc, char **argv);
+int replay_main(int argc, char **argv);
+int chart_main(int argc, char **argv);
+
+/* Prints a message and exits. */
+G_NORETURN void die(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+enum option_groups {
+    OPTIONS_ONE_QEMU = 1,
+    OPTIONS_TWO_QEMUS = 2,
+    OPTIONS_RESULTS = 4, /* --runs, --json, --check */
+    OPTIONS_QUICK = 8,
+};
+
+struct syntax {
+    const char *operands, *summary;
+    unsigned groups;
+    unsigned min_operands, max_operands; /* after the QEMUs */
+};
+
+struct invocation {
+    struct settings settings;
+    gboolean json, check;
+    char **operands; /* those after the QEMUs */
+};
+
+/* Exits on a mistake. The result lives as long as the program. */
+struct invocation *command_parse(const struct syntax *syntax, int argc,
+                                 char **argv);
+/* Starts each QEMU once. Comes after the cheaper checks of the operands. */
+void command_examine_qemus(struct invocation *invocation);
+GPtrArray *command_select(char **patterns, const char *otherwise);
+/* Measures the workloads and prints the results. */
+int command_compare(const struct invocation *invocation,
+                    const GPtrArray *workloads);
+
+#endif

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The commands that take workloads from the catalogue as they are. */
+#include "command.h"
+
+int compare_main(int argc, char **argv)
+{
+    static const struct syntax syntax = {
+        "QEMU-A QEMU-B [WORKLOAD]...",
+        "Times the same guest I/O on two QEMUs. WORKLOAD is a name, a group, "
+        "a\n"
+        "shell pattern, or a set: demo, targets (the default) or all.",
+        OPTIONS_TWO_QEMUS | OPTIONS_RESULTS | OPTIONS_QUICK,
+        0,
+        UINT_MAX,
+    };
+    struct invocation *invocation = command_parse(&syntax, argc, argv);
+    g_autoptr(GPtrArray) workloads =
+        command_select(invocation->operands, "targets");
+
+    command_examine_qemus(invocation);
+    return command_compare(invocation, workloads);
+}
+
+static void run_once(const struct workload *workload,
+                     const struct settings *settings)
+{
+    g_autoptr(Run) run = run_start(&workload->jobs[SIDE_B], settings, NULL);
+
+    run_repeat(run);
+    run_stop(run);
+    if (run->skipped || run_error(run)) {
+        die(EXIT_FAILURE, "%s: %s", workload->name,
+            run->skipped ? run->skipped : run_error(run));
+    }
+    printf("%s: %" G_GUINT64_FORMAT " requests, %u bytes checked\n",
+           workload->name, guest_requests(run->guest), run->received->len);
+}
+
+int run_main(int argc, char **argv)
+{
+    static const struct syntax syntax = {
+        "QEMU WORKLOAD...",
+        "Runs each workload once on one QEMU, to be traced or debugged.",
+        OPTIONS_ONE_QEMU | OPTIONS_QUICK,
+        1,
+        UINT_MAX,
+    };
+    struct invocation *invocation = command_parse(&syntax, argc, argv);
+    g_autoptr(GPtrArray) workloads = command_select(invocation->operands, NULL);
+
+    command_examine_qemus(invocation);
+    for (unsigned i = 0; i < workloads->len; i++) {
+        run_once(workloads->pdata[i], &invocation->settings);
+    }
+    return EXIT_SUCCESS;
+}
+
+int list_main(int argc, char **argv)
+{
+    static const struct syntax syntax = {
+        "[WORKLOAD]...", "Lists the workloads that match.", 0, 0, UINT_MAX,
+    };
+    g_autoptr(GPtrArray) workloads =
+        command_select(command_parse(&syntax, argc, argv)->operands, "all");
+
+    for (unsigned i = 0; i < workloads->len; i++) {
+        const struct workload *workload = workloads->pdata[i];
+
+        printf("%-30s %s\n", workload->name, workload->summary);
+    }
+    return EXIT_SUCCESS;
+}

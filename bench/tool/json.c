@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Results as JSON. docs/benchmarking.md describes the fields. */
+#include "result.h"
+
+#include <math.h>
+
+static void set_text(JsonObject *object, const char *name, const char *text)
+{
+    if (text) {
+        g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+        json_object_set_string_member(object, name, valid);
+    }
+}
+
+static JsonObject *add_object(JsonObject *parent, const char *name)
+{
+    JsonObject *object = json_object_new();
+
+    json_object_set_object_member(parent, name, object);
+    return object;
+}
+
+static JsonArray *add_array(JsonObject *parent, const char *name)
+{
+    JsonArray *array = json_array_new();
+
+    json_object_set_array_member(parent, name, array);
+    return array;
+}
+
+static const char *side_name(enum side side)
+{
+    return side == SIDE_A ? "a" : "b";
+}
+
+static void describe_series(JsonObject *object, const struct series *series)
+{
+    JsonArray *samples;
+
+    json_object_set_double_member(object, "median", series->median);
+    json_object_set_double_member(object, "spread", series_spread(series));
+    samples = add_array(object, "samples");
+    for (unsigned i = 0; i < series->count; i++) {
+        json_array_add_double_element(samples, series->samples[i]);
+    }
+}
+
+static void describe_side(JsonObject *object, const struct result *result,
+                          enum side side)
+{
+    const struct job *job = &result->workload->jobs[side];
+
+    set_text(object, "qemu", side_name(job->qemu));
+    set_text(object, "options", job->dmio_options);
+    set_text(object, "note", result->sides[side].note);
+    json_object_set_int_member(object, "maps", result->sides[side].maps);
+    json_object_set_int_member(object, "bytes_checked",
+                               result->sides[side].bytes_checked);
+    for (enum metric metric = 0; metric < METRICS; metric++) {
+        const struct series *series = &result->sides[side].series[metric];
+
+        if (series->count) {
+            describe_series(add_object(object, metric_names[metric]), series);
+        }
+    }
+}
+
+static void describe_target(JsonObject *object, const struct result *result)
+{
+    const struct target *target = &result->target;
+
+    set_text(object, "metric", metric_names[target->metric]);
+    if (target->most) {
+        json_object_set_double_member(object, "at_most", target->most);
+    } else {
+        json_object_set_double_member(object, "ratio", target->ratio);
+    }
+    if (target->max_maps) {
+        json_object_set_int_member(object, "max_maps", target->max_maps);
+    }
+    set_text(object, "verdict", verdict_names[result->verdict]);
+}
+
+static JsonObject *describe_result(const struct result *result)
+{
+    const struct workload *workload = result->workload;
+    JsonObject *object = json_object_new();
+    JsonObject *ratios;
+
+    set_text(object, "name", workload->name);
+    set_text(object, "summary", workload->summary);
+    set_text(object, "unit", workload->jobs[SIDE_B].activity->unit);
+    set_text(object, "error", result->error);
+    set_text(object, "skipped", result->skipped);
+    if (result->error || result->skipped) {
+        return object;
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        describe_side(add_object(object, side_name(side)), result, side);
+    }
+    ratios = add_object(object, "ratio");
+    for (enum metric metric = 0; metric < METRICS; metric++) {
+        if (!isnan(result_ratio(result, metric))) {
+            json_object_set_double_member(ratios, metric_names[metric],
+                                          result_ratio(result, metric));
+        }
+    }
+    if (result->verdict != VERDICT_NONE) {
+        describe_target(add_object(object, "target"), result);
+    }
+    return object;
+}
+
+static void describe_qemu(JsonObject *object, const struct qemu *qemu)
+{
+    set_text(object, "path", qemu->path);
+    set_text(object, "version", qemu->version);
+    set_text(object, "options", qemu->options);
+    json_object_set_boolean_member(object, "patched", qemu->has_dmio);
+}
+
+static char *cpu_model(void)
+{
+    g_autoptr(GRegex) line =
+        g_regex_new("^model name\\s*: (.*)$", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *text = NULL;
+
+    return g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL) &&
+                   g_regex_match(line, text, 0, &match)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
+}
+
+char *results_to_json(const GPtrArray *results, const struct settings *settings)
+{
+    g_autoptr(JsonObject) top = json_object_new();
+    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), top);
+    g_autofree char *cpu = cpu_model();
+    JsonArray *workloads;
+
+    set_text(top, "format", RESULT_FORMAT);
+    json_object_set_int_member(top, "version", RESULT_VERSION);
+    set_text(top, "hypervisor", "stand-in");
+    set_text(top, "cpu", cpu);
+    json_object_set_int_member(top, "cpus", g_get_num_processors());
+    json_object_set_int_member(top, "runs", settings->runs);
+    json_object_set_boolean_member(top, "quick", settings->divisor > 1);
+    for (enum side side = 0; side < SIDES; side++) {
+        describe_qemu(add_object(top, side_name(side)), &settings->qemus[side]);
+    }
+    workloads = add_array(top, "workloads");
+    for (unsigned i = 0; i < results->len; i++) {
+        json_array_add_object_element(workloads,
+                                      describe_result(results->pdata[i]));
+    }
+    return json_to_string(root, true);
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "command.h"
+
+#include <errno.h>
+#include <locale.h>
+
+static int boot_main(int argc, char **argv)
+{
+    static const char *const places[] = {
+        "xen/boot", /* in the build tree */
+        DATA_FROM_BINDIR "/bench/xen/boot",
+        NULL,
+    };
+    g_autofree char *script = find_near_program(places);
+
+    if (!script) {
+        die(EXIT_FAILURE, "cannot find bench/xen/boot near this program");
+    }
+    argv[0] = script;
+    execv(script, argv);
+    die(EXIT_FAILURE, "cannot run %s: %s", script, g_strerror(errno));
+}
+
+static const struct {
+    const char *name;
+    int (*main)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    { "compare", compare_main, "time workloads on two QEMUs (the default)" },
+    { "list", list_main, "list the workloads" },
+    { "run", run_main, "run workloads once on one QEMU" },
+    { "boot", boot_main, "time boots on real Xen" },
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: dmio-bench [OPTION]... QEMU-A QEMU-B [WORKLOAD]...\n"
+          "       dmio-bench COMMAND [--help | ARGUMENT...]\n\n"
+          "Compares two Xen-enabled QEMU binaries. It needs no Xen.\n\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    }
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        puts("dmio-bench " DMIO_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(argv[1], commands[i].name)) {
+            return commands[i].main(argc - 1, argv + 1);
+        }
+    }
+    argv[0] = (char *)commands[0].name;
+    return commands[0].main(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    int status;
+
+    /* Not LC_NUMERIC: figures go into SVG and into other tools' arguments. */
+    setlocale(LC_CTYPE, "");
+    g_set_prgname("dmio-bench");
+    status = dispatch(argc, argv);
+    if (fflush(stdout) || ferror(stdout)) {
+        die(EXIT_FAILURE, "cannot write the output");
+    }
+    return status;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From samples to medians, ratios and verdicts. */
+#include "result.h"
+
+#include <math.h>
+
+const char *const metric_names[METRICS] = { "service", "wall", "size" };
+const char *const verdict_names[] = { "none", "met", "level", "missed" };
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+static double quantile(const double *sorted, unsigned count, double fraction)
+{
+    double position = fraction * (count - 1);
+    double below = sorted[(unsigned)floor(position)];
+    double above = sorted[(unsigned)ceil(position)];
+
+    return below + (above - below) * (position - floor(position));
+}
+
+void series_summarise(struct series *series)
+{
+    double sorted[MAX_RUNS];
+
+    if (!series->count) {
+        return;
+    }
+    memcpy(sorted, series->samples, sizeof(sorted));
+    qsort(sorted, series->count, sizeof(*sorted), compare_doubles);
+    series->lower_quartile = quantile(sorted, series->count, 0.25);
+    series->median = quantile(sorted, series->count, 0.5);
+    series->upper_quartile = quantile(sorted, series->count, 0.75);
+}
+
+double series_spread(const struct series *series)
+{
+    double range = series->upper_quartile - series->lower_quartile;
+
+    return series->median ? range / 2 / fabs(series->median) : 0;
+}
+
+double result_ratio(const struct result *result, enum metric metric)
+{
+    double a = result->sides[SIDE_A].series[metric].median;
+    double b = result->sides[SIDE_B].series[metric].median;
+
+    return a > 0 && b > 0 ? a / b : NAN;
+}
+
+static enum verdict verdict_of(const struct result *result)
+{
+    const struct target *target = &result->target;
+    const struct series *a = &result->sides[SIDE_A].series[target->metric];
+    const struct series *b = &result->sides[SIDE_B].series[target->metric];
+
+    if (target->max_maps && result->sides[SIDE_B].maps > target->max_maps) {
+        return VERDICT_MISSED;
+    }
+    if (target->most) {
+        return b->median <= target->most ? VERDICT_MET : VERDICT_MISSED;
+    }
+    if (a->median >= target->ratio * b->median) {
+        return VERDICT_MET;
+    }
+    return target->ratio == 1 && a->upper_quartile >= b->lower_quartile
+               ? VERDICT_LEVEL
+               : VERDICT_MISSED;
+}
+
+void result_judge(struct result *result, const struct settings *settings)
+{
+    const struct qemu *a = &settings->qemus[SIDE_A];
+    const struct qemu *b = &settings->qemus[SIDE_B];
+
+    result->target = result->workload->target;
+    if (result->target.met_by_7_2 && a->major == 7) {
+        result->target.ratio = 1;
+    }
+    if (!result->error && !result->skipped && !a->has_dmio && b->has_dmio &&
+        (result->target.ratio || result->target.most)) {
+        result->verdict = verdict_of(result);
+    }
+}
