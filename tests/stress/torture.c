@@ -14,13 +14,15 @@
 /* Pairs of pages on both sides of a bucket's end, some of them colliding. */
 #define PAGES 8
 #define FRAMES_PER_PAGE 16
-#define POOL (FAKE_GUEST_SIZE / 2)
+#define POOL (2 * COLLIDING)
 #define POOL_PAGES (PAGES * FRAMES_PER_PAGE)
 /* The only page that is ever absent. */
 #define FICKLE_PAGE 3
 #define PASSED_LOCKS 3
 #define MIN_ROUNDS 100
 #define AGE_BITS 48
+/* Two cases, with and without membarrier. */
+#define RUNS 4
 
 struct torture {
     struct bed *bed;
@@ -41,7 +43,7 @@ struct worker {
     uint64_t rounds;
 };
 
-static double seconds = 2;
+static double seconds = 3;
 
 static unsigned below(struct worker *worker, unsigned limit)
 {
@@ -61,7 +63,7 @@ static void renew_frame(struct torture *torture, unsigned page, uint64_t age)
     __atomic_store_n((uint64_t *)(torture->pool + offset),
                      (uint64_t)page << AGE_BITS | age, __ATOMIC_RELAXED);
     fake_set_frame(torture->bed->guest, addr_of_page(page),
-                   (POOL + offset) / PAGE);
+                   fake_frame(torture->bed->guest, POOL + offset));
 }
 
 static void check_page(struct torture *torture, const uint8_t *host,
@@ -111,6 +113,18 @@ static void look_up(struct worker *worker)
     if (!below(worker, 64)) {
         dmio_reader_detach(&worker->reader);
         dmio_reader_attach(&worker->reader, worker->torture->bed->cache);
+    }
+}
+
+/* Next to nothing but dmio_hit(), so that most stalls fall inside it. */
+static void spin(struct worker *worker)
+{
+    for (unsigned i = 0; i < 4096; i++) {
+        unsigned page = i % 2 * 2;
+        uint64_t *host = dmio_lookup(&worker->reader, addr_of_page(page), 0);
+
+        g_assert_cmpuint(__atomic_load_n(host, __ATOMIC_RELAXED) >> AGE_BITS,
+                         ==, page);
     }
 }
 
@@ -208,7 +222,7 @@ static void check_budget(struct bed *bed, size_t readers)
 /* A slow machine takes longer, and does not get an easier test. */
 static void supervise(struct bed *bed, struct worker *workers, size_t count)
 {
-    gint64 end = g_get_monotonic_time() + seconds / 2 * G_USEC_PER_SEC;
+    gint64 end = g_get_monotonic_time() + seconds / RUNS * G_USEC_PER_SEC;
     bool enough = false;
 
     while (!enough || g_get_monotonic_time() < end) {
@@ -238,16 +252,12 @@ static void finish(struct torture *torture)
                    stats.hits, stats.misses, stats.evictions,
                    stats.invalidations);
     g_assert_cmpuint(stats.hits, >, 0);
-    g_assert_cmpuint(stats.evictions, >, 0);
     g_assert_cmpuint(stats.locks, ==, 0);
     g_assert_cmpuint(stats.mapped_bytes, <=, stats.budget);
 }
 
-static void test_torture(struct bed *bed)
+static void run(struct bed *bed, struct worker *workers, size_t count)
 {
-    struct worker workers[] = { { .round = look_up }, { .round = look_up },
-                                { .round = lock },    { .round = lock },
-                                { .round = evict },   { .round = invalidate } };
     struct torture torture = { .bed = bed };
     int errors[POOL_PAGES];
 
@@ -258,18 +268,35 @@ static void test_torture(struct bed *bed)
         torture.oldest_allowed[page] = 1;
         renew_frame(&torture, page, 1);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(workers); i++) {
+    for (size_t i = 0; i < count; i++) {
         workers[i].torture = &torture;
         workers[i].random[1] = g_test_rand_int();
         g_assert_cmpint(
             pthread_create(&workers[i].thread, NULL, work, &workers[i]), ==, 0);
     }
-    supervise(bed, workers, G_N_ELEMENTS(workers));
+    supervise(bed, workers, count);
     __atomic_store_n(&torture.stop, true, __ATOMIC_RELAXED);
-    for (size_t i = 0; i < G_N_ELEMENTS(workers); i++) {
+    for (size_t i = 0; i < count; i++) {
         pthread_join(workers[i].thread, NULL);
     }
     finish(&torture);
+}
+
+static void test_everything(struct bed *bed)
+{
+    struct worker workers[] = { { .round = look_up }, { .round = look_up },
+                                { .round = lock },    { .round = lock },
+                                { .round = evict },   { .round = invalidate } };
+
+    run(bed, workers, G_N_ELEMENTS(workers));
+    g_assert_cmpuint(bed_stats(bed).evictions, >, 0);
+}
+
+static void test_hits(struct bed *bed)
+{
+    struct worker workers[] = { { .round = spin }, { .round = invalidate } };
+
+    run(bed, workers, G_N_ELEMENTS(workers));
 }
 
 int main(int argc, char **argv)
@@ -290,6 +317,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     sigaction(SIGUSR1, &action, NULL);
-    bed_add("/torture", test_torture);
+    bed_add("/torture/everything", test_everything);
+    bed_add("/torture/hits", test_hits);
     return g_test_run();
 }

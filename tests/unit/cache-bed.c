@@ -2,7 +2,7 @@
 #include "../../mapcache/internal.h"
 #include "cache-bed.h"
 
-#define FAR_AWAY (FAKE_GUEST_SIZE / 2 + COLLIDING / 2)
+#define FAR_AWAY ((FAKE_ISLANDS - 1) * COLLIDING + FAKE_ISLAND_SIZE / 2)
 
 static bool use_membarrier;
 

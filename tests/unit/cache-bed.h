@@ -12,9 +12,6 @@
 #define BUDGET_BUCKETS 8
 #define BUDGET (BUDGET_BUCKETS * BUCKET)
 
-/* Addresses this far apart share a slot of the table. */
-#define COLLIDING (DMIO_TABLE_SLOTS * BUCKET)
-
 struct bed {
     struct fake_guest *guest;
     struct dmio_cache *cache;

@@ -5,9 +5,10 @@
 
 #include "fake-guest.h"
 
-#define GUEST_PAGES (FAKE_GUEST_SIZE >> DMIO_PAGE_SHIFT)
-#define SCRATCH_FRAME GUEST_PAGES
-#define FILE_SIZE (2 * FAKE_GUEST_SIZE)
+#define ISLAND_PAGES (FAKE_ISLAND_SIZE >> DMIO_PAGE_SHIFT)
+#define SCRATCH_FRAME (FAKE_ISLANDS * ISLAND_PAGES)
+/* No more than 4 GiB, where qemu-i386 cuts the offset of an mmap. */
+#define FRAMES (SCRATCH_FRAME + ISLAND_PAGES)
 #define QUARANTINE 64
 
 struct area {
@@ -57,14 +58,21 @@ static off_t file_offset(uint64_t frame)
     return frame << DMIO_PAGE_SHIFT;
 }
 
+static uint64_t first_frame_of(uint64_t gfn)
+{
+    uint64_t island = gfn / (COLLIDING >> DMIO_PAGE_SHIFT);
+    uint64_t page = gfn % (COLLIDING >> DMIO_PAGE_SHIFT);
+
+    return island < FAKE_ISLANDS && page < ISLAND_PAGES
+               ? island * ISLAND_PAGES + page
+               : FAKE_NO_FRAME;
+}
+
 static uint64_t frame_of(struct fake_guest *guest, uint64_t gfn)
 {
     struct moved_page *moved = g_hash_table_lookup(guest->moved, &gfn);
 
-    if (moved) {
-        return moved->frame;
-    }
-    return gfn < GUEST_PAGES ? gfn : FAKE_NO_FRAME;
+    return moved ? moved->frame : first_frame_of(gfn);
 }
 
 static void *map_frames(struct fake_guest *guest, void *at, uint64_t frame,
@@ -106,7 +114,7 @@ static void *map_area(struct fake_guest *guest, struct area area, uint64_t gfn,
                       int protection, int *errors)
 {
     int error = planned_error(guest, area.size);
-    uint64_t first = gfn < GUEST_PAGES ? gfn : FAKE_NO_FRAME;
+    uint64_t first = first_frame_of(gfn);
     uint8_t *host;
 
     if (error) {
@@ -120,7 +128,7 @@ static void *map_area(struct fake_guest *guest, struct area area, uint64_t gfn,
     for (size_t page = 0; page < area.size >> DMIO_PAGE_SHIFT; page++) {
         uint64_t frame = frame_of(guest, gfn + page);
 
-        if (first != FAKE_NO_FRAME && frame != first + page) {
+        if (frame != (first == FAKE_NO_FRAME ? first : first + page)) {
             map_frames(guest, host + (page << DMIO_PAGE_SHIFT), frame,
                        DMIO_PAGE_SIZE, protection);
         }
@@ -245,7 +253,7 @@ struct fake_guest *fake_guest_new(void)
 
     guest->file = memfd_create("fake-guest", MFD_CLOEXEC);
     g_assert_no_errno(guest->file);
-    g_assert_no_errno(ftruncate(guest->file, FILE_SIZE));
+    g_assert_no_errno(ftruncate(guest->file, file_offset(FRAMES)));
     pthread_mutex_init(&guest->mutex, NULL);
     guest->moved =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -314,6 +322,7 @@ uint64_t fake_new_frame(struct fake_guest *guest)
 {
     LOCK_GUARD(guest);
 
+    g_assert_cmpuint(guest->last_frame + 1, <, FRAMES);
     return ++guest->last_frame;
 }
 

@@ -2,7 +2,7 @@
 /*
  * A guest's memory behind a map cache back end, without Xen.
  *
- * Frames live in a sparse file.  Page N starts out as frame N, and can be taken
+ * Frames live in a sparse file.  A page can be taken
  * away or given a new frame, so a stale mapping shows.  Holes fault, and so
  * does unmapped memory, whose address is kept from reuse for a while.  The
  * guest aborts on an unmapping that matches no mapping, on unpaired notifiers
@@ -15,8 +15,15 @@
 
 #include "dmio/mapcache.h"
 
-/* Every page from here on is absent. */
-#define FAKE_GUEST_SIZE ((uint64_t)1 << 40)
+/* Addresses this far apart share a slot of the cache's table. */
+#define COLLIDING ((uint64_t)DMIO_TABLE_SLOTS * DMIO_BUCKET_SIZE)
+
+/*
+ * The guest has an island of memory at each of the first multiples of
+ * COLLIDING.  In the first one, page N starts out as frame N.
+ */
+#define FAKE_ISLANDS 15
+#define FAKE_ISLAND_SIZE ((uint64_t)256 << 20)
 #define FAKE_NO_FRAME UINT64_MAX
 
 struct fake_counts {

@@ -146,7 +146,7 @@ static void test_a_low_address_space_limit_cuts_it(struct bed *bed)
     if (limit_address_space(64 * MIB, &old)) {
         bed_set_budget(bed, 1024 * MIB);
         g_assert_cmpuint(bed_stats(bed).budget, <=, 17 * MIB);
-        sweep(bed, 256 * MIB);
+        sweep(bed, FAKE_ISLAND_SIZE);
         g_assert_no_errno(setrlimit(RLIMIT_AS, &old));
     }
 }

@@ -63,7 +63,8 @@ static void test_colliding_buckets_stay_mapped(struct bed *bed)
 static void test_an_absent_collision_changes_nothing(struct bed *bed)
 {
     bed_lookup(bed, PAGE, 4);
-    assert_fails(dmio_lookup(&bed->reader, FAKE_GUEST_SIZE + PAGE, 4), ENXIO);
+    assert_fails(dmio_lookup(&bed->reader, FAKE_ISLANDS * COLLIDING + PAGE, 4),
+                 ENXIO);
     bed_lookup(bed, PAGE, 4);
 }
 
