@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 test('torture',
-  executable('torture', 'torture.c', dependencies: cache_bed_dep),
+  executable('torture', 'torture.c', dependencies: test_bed_dep),
   protocol: 'tap',
   suite: 'stress',
   timeout: 300,
@@ -14,4 +14,7 @@ if get_option('b_sanitize') == 'none'
        protocol: 'tap', suite: 'stress', timeout: 300)
   test('reclaim-model-two-readers', check_model, args: '2',
        protocol: 'tap', suite: 'slow', timeout: 900)
+
+  test('fuzz-engine', find_program('fuzz'), args: '20',
+       suite: 'slow', timeout: 600)
 endif

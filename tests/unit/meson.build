@@ -1,21 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-cache_bed_dep = declare_dependency(
-  link_with: static_library('cache-bed', 'cache-bed.c', 'fake-guest.c',
+test_bed_dep = declare_dependency(
+  link_with: static_library('test-bed',
+    'cache-bed.c', 'fake-guest.c', 'fuzz-engine.c', 'toy-machine.c',
     dependencies: [dmio_dep, glib],
   ),
   include_directories: '.',
   dependencies: [dmio_dep, glib],
 )
 
-foreach name : ['budget', 'counters', 'grant', 'holes', 'invalidate', 'lock',
-                'lookup', 'model', 'pin', 'xen']
-  test('mapcache-' + name,
-    executable('test-' + name, 'test-@0@.c'.format(name),
-      dependencies: cache_bed_dep,
-    ),
-    protocol: 'tap',
-    suite: 'unit',
-    timeout: 300,
-  )
+unit_tests = {
+  'mapcache': ['budget', 'counters', 'grant', 'holes', 'invalidate', 'lock',
+               'lookup', 'model', 'pin', 'xen'],
+  'ioreq': ['engine', 'engine-random', 'poll', 'ring'],
+}
+
+foreach part, names : unit_tests
+  foreach name : names
+    test(part + '-' + name,
+      executable('test-' + name, 'test-@0@.c'.format(name),
+        dependencies: test_bed_dep,
+      ),
+      protocol: 'tap',
+      suite: 'unit',
+      timeout: 300,
+    )
+  endforeach
 endforeach
+
+# tests/stress/fuzz sets up such a build.
+if '-fsanitize=fuzzer-no-link' in get_option('c_args')
+  executable('fuzz-engine', 'fuzz-engine.c',
+    dependencies: test_bed_dep,
+    link_args: '-fsanitize=fuzzer',
+  )
+endif
