@@ -93,7 +93,7 @@ static unsigned choose_handler(struct dmio_run *run,
         (piece == widest || piece >= device->direct_max) &&
         !(device->busy && *device->busy)) {
         run->handler = device->direct;
-        run->busy = device->busy;
+        run->busy = device->busy ? device->busy : run->busy;
         run->step = smaller(piece, device->direct_max);
         return piece;
     }
@@ -244,6 +244,7 @@ static bool serve_run(struct dmio_engine *engine, struct ioreq *req,
 {
     int stride = req->df ? -(int)req->size : (int)req->size;
     struct plan plan = {
+        .run.busy = &engine->unwatched,
         .run.size = req->size,
         .run.read = req->dir == IOREQ_READ,
         .run.data = (uint8_t *)&req->data,

@@ -28,6 +28,7 @@ struct dmio_engine {
     const struct dmio_bus *bus;
     void *opaque;
     bool serving;
+    bool unwatched; /* the busy flag of devices that have none */
     /* Not the thread's: a handler's DMA must not end the buffer's life. */
     struct dmio_reader reader;
     struct dmio_regions spaces[2];
@@ -36,7 +37,7 @@ struct dmio_engine {
 
 struct dmio_run {
     struct dmio_handler handler;
-    bool *busy;
+    bool *busy; /* set before each call, since a handler may clear it */
     unsigned size;
     unsigned step; /* the bytes in one call of the handler */
     bool read;

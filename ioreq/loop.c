@@ -15,6 +15,7 @@ static ALWAYS_INLINE uint32_t read_loop(struct dmio_run *run, uint32_t count,
                                         unsigned size, unsigned step)
 {
     const struct dmio_handler handler = run->handler;
+    bool *busy = run->busy;
     uint64_t offset = run->offset;
     uint8_t *data = run->data;
 
@@ -22,8 +23,10 @@ static ALWAYS_INLINE uint32_t read_loop(struct dmio_run *run, uint32_t count,
         uint64_t value = 0;
 
         for (unsigned at = 0; at < size; at += step) {
-            uint64_t part = handler.read(handler.opaque, offset + at, step);
+            uint64_t part;
 
+            *busy = true;
+            part = handler.read(handler.opaque, offset + at, step);
             value |= low_bytes(part, step) << (8 * at);
         }
         if (run_is_stale(run)) {
@@ -42,6 +45,7 @@ static ALWAYS_INLINE uint32_t write_loop(struct dmio_run *run, uint32_t count,
                                          unsigned size, unsigned step)
 {
     const struct dmio_handler handler = run->handler;
+    bool *busy = run->busy;
     uint64_t offset = run->offset;
     const uint8_t *data = run->data;
 
@@ -50,6 +54,7 @@ static ALWAYS_INLINE uint32_t write_loop(struct dmio_run *run, uint32_t count,
 
         memcpy(&value, data, size);
         for (unsigned at = 0; at < size; at += step) {
+            *busy = true;
             handler.write(handler.opaque, offset + at,
                           low_bytes(value >> (8 * at), step), step);
         }
@@ -82,9 +87,6 @@ uint32_t dmio_run_loop(struct dmio_run *run, uint32_t count)
 {
     uint32_t done;
 
-    if (run->busy) {
-        *run->busy = true;
-    }
     switch (run->size) {
     case 1:
         done = sized_loop(run, count, 1);
@@ -99,9 +101,7 @@ uint32_t dmio_run_loop(struct dmio_run *run, uint32_t count)
         done = sized_loop(run, count, 8);
         break;
     }
-    if (run->busy) {
-        *run->busy = false;
-    }
+    *run->busy = false;
     run_advance(run, done);
     return done;
 }

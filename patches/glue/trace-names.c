@@ -5,7 +5,7 @@
 #include "qemu/rcu.h"
 #include "hw/nvram/fw_cfg.h"
 
-#include "trace-compat.h"
+#include "compat.h"
 #include "dmio/trace.h"
 #include "trace.h"
 

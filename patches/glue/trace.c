@@ -9,7 +9,7 @@
 #include "qemu/option.h"
 #include "qemu/thread.h"
 
-#include "trace-compat.h"
+#include "compat.h"
 #include "dmio/trace.h"
 #include "trace.h"
 

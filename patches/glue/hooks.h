@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What QEMU's own files call, beside the functions of xen-mapcache.h.  This
+ * header needs neither Xen nor a target.
+ */
+#ifndef XEN_DMIO_HOOKS_H
+#define XEN_DMIO_HOOKS_H
+
+#include "exec/hwaddr.h"
+#include "qom/object.h"
+
+#include "dmio/bulk.h"
+
+struct buffered_iopage;
+struct ioreq;
+struct XenIOState;
+
+/* The machine */
+
+void xen_dmio_add_properties(ObjectClass *oc);
+
+/* Devices */
+
+/* Gives @mr a bulk hook, for whenever it is mapped in @space. */
+void xen_dmio_set_bulk(MemoryRegion *mr, enum dmio_space space,
+                       dmio_bulk_hook *hook, void *opaque);
+
+/* In vga.c, for adapters that extend VGA.  Takes a VGACommonState. */
+dmio_bulk_hook vga_mem_bulk;
+
+/* Memory */
+
+/*
+ * Call it at once when xen_map_cache() has failed.  Returns as much of the
+ * range as can be had, or a page that reads as all ones and drops writes, and
+ * cuts *@size (if not NULL) to match.  Only a lock can fail, with a size of 0.
+ */
+void *xen_dmio_map_rest(MemoryRegion *mr, uint64_t ram_addr, hwaddr *size,
+                        bool lock, bool is_write);
+
+/* Maps a whole RAM block, for as long as it exists.  Never NULL. */
+void *xen_dmio_pin(uint64_t ram_addr, uint64_t size);
+void xen_dmio_unpin(void *host);
+
+/* Returns true if the range will be marked dirty before the guest resumes. */
+bool xen_dmio_defer_dirty(MemoryRegion *mr, hwaddr addr, hwaddr size);
+
+/* The ioreq server */
+
+typedef void XenDmioHandler(struct XenIOState *state, struct ioreq *req);
+
+typedef struct XenDmioServer {
+    struct XenIOState *state;
+    struct ioreq *slots;
+    unsigned vcpus;
+    /* Carries out a private copy of a request. */
+    XenDmioHandler *handle;
+    /* Serves and answers that vCPU's request, if it has one. */
+    void (*poll)(struct XenIOState *state, int vcpu);
+} XenDmioServer;
+
+/* After the map cache is set up, and before any PCI device is. */
+void xen_dmio_start(const XenDmioServer *server);
+
+/* These check and trace a request, around the server's handle(). */
+void xen_dmio_serve(struct ioreq *req, int vcpu);
+void xen_dmio_serve_buffered(struct ioreq *req);
+
+/* These serve what they can of a request, and give the rest to @stock. */
+void xen_dmio_access(struct ioreq *req, void (*stock)(struct ioreq *req));
+void xen_dmio_config(struct ioreq *req, XenDmioHandler *stock);
+
+/* Counts the slots freed in *@handled.  With dmio=off, returns false. */
+bool xen_dmio_drain(struct buffered_iopage *ring, unsigned *handled);
+
+#endif

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The way of a request: checked, timed if traced, and offered to the engine. */
+#include "qemu/osdep.h"
+#include "qemu/rcu.h"
+#include "qemu/timer.h"
+#include "trace/control.h"
+
+#include "internal.h"
+#include "dmio/ring.h"
+#include "trace.h"
+
+/* QEMU's trace events that the engine would bypass. */
+static const char *const bypassed_patterns[] = {
+    "cpu_ioreq_*",         "cpu_in",      "cpu_out",
+    "memory_region_ops_*", "fw_cfg_read", "ide_data_*",
+};
+static GPtrArray *bypassed_events;
+
+static void find_bypassed_events(void)
+{
+    bypassed_events = g_ptr_array_new();
+    for (size_t i = 0; i < ARRAY_SIZE(bypassed_patterns); i++) {
+        TraceEventIter iter;
+        TraceEvent *event;
+
+        trace_event_iter_init_pattern(&iter, bypassed_patterns[i]);
+        while ((event = trace_event_iter_next(&iter))) {
+            g_ptr_array_add(bypassed_events, event);
+        }
+    }
+}
+
+static __attribute__((noinline)) bool would_bypass_events(void)
+{
+    for (unsigned i = 0; i < bypassed_events->len; i++) {
+        if (trace_event_get_state_dynamic(bypassed_events->pdata[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool xen_dmio_may_serve(void)
+{
+    return xen_dmio.enabled &&
+           !(unlikely(trace_events_enabled_count) && would_bypass_events());
+}
+
+void xen_dmio_start(const XenDmioServer *server)
+{
+    xen_dmio.server = *server;
+    find_bypassed_events();
+    xen_dmio_start_engine();
+    xen_dmio_watch_pci();
+    xen_dmio_trace_start();
+}
+
+void xen_dmio_access(ioreq_t *req, void (*stock)(ioreq_t *req))
+{
+    enum dmio_path path = DMIO_PATH_FALLBACK;
+    bool string = req->count > 1;
+    ioreq_t rest = *req;
+
+    if (xen_dmio_may_serve()) {
+        rcu_read_lock();
+        if (string) {
+            xen_dmio_dirty_begin();
+        }
+        path = dmio_serve(xen_dmio.engine, &rest);
+        if (string) {
+            xen_dmio_dirty_end();
+        }
+        rcu_read_unlock();
+    }
+    if (path == DMIO_PATH_FALLBACK) {
+        stock(&rest);
+    }
+    if (!req->data_is_ptr) {
+        req->data = rest.data;
+    }
+    xen_dmio_count(path);
+}
+
+static __attribute__((cold)) void refuse(ioreq_t *req, enum dmio_flaw flaw)
+{
+    static XenDmioWarning warnings[DMIO_FLAW_COUNT + 1];
+    const struct {
+        const char *name;
+        uint32_t value;
+    } fields[] = {
+        [DMIO_FLAW_TYPE] = { "type", req->type },
+        [DMIO_FLAW_SIZE] = { "size", req->size },
+        [DMIO_FLAW_COUNT] = { "count", req->count },
+    };
+
+    xen_dmio_warn(&warnings[flaw],
+                  "ignored a request for 0x%" PRIx64 " with bad %s %" PRIu32,
+                  req->addr, fields[flaw].name, fields[flaw].value);
+    if (req->dir == IOREQ_READ && !req->data_is_ptr) {
+        req->data = UINT64_MAX;
+    }
+}
+
+static inline void check_and_handle(ioreq_t *req)
+{
+    enum dmio_flaw flaw = dmio_ioreq_flaw(req);
+
+    if (unlikely(flaw)) {
+        refuse(req, flaw);
+    } else {
+        xen_dmio.server.handle(xen_dmio.server.state, req);
+    }
+}
+
+static uint64_t misses_so_far(void)
+{
+    return dmio_engine_misses(xen_dmio.engine) + xen_dmio_thread_misses();
+}
+
+static __attribute__((noinline)) void handle_traced(ioreq_t *req, int vcpu,
+                                                    uint8_t flags)
+{
+    uint64_t misses = misses_so_far();
+    int64_t start = get_clock(), elapsed;
+
+    xen_dmio.last_path = DMIO_PATH_FALLBACK;
+    check_and_handle(req);
+    elapsed = get_clock() - start;
+
+    flags |= req->dir == IOREQ_READ ? DMIO_TRACE_READ : 0;
+    flags |= req->df ? DMIO_TRACE_BACKWARDS : 0;
+    flags |= req->data_is_ptr ? DMIO_TRACE_POINTER : 0;
+    dmio_trace_request(&(struct dmio_trace_request){
+        .addr = req->addr,
+        .data = req->data,
+        .count = req->count,
+        .service_ns = MIN(elapsed, UINT32_MAX),
+        .vcpu = vcpu,
+        .misses = MIN(misses_so_far() - misses, UINT16_MAX),
+        .type = req->type,
+        .size = MIN(req->size, UINT8_MAX),
+        .flags = flags,
+        .path = xen_dmio.last_path,
+    });
+}
+
+static inline void handle(ioreq_t *req, int vcpu, uint8_t flags)
+{
+    if (dmio_tracing()) {
+        handle_traced(req, vcpu, flags);
+    } else {
+        check_and_handle(req);
+    }
+}
+
+void xen_dmio_serve(ioreq_t *req, int vcpu)
+{
+    handle(req, vcpu, 0);
+    if (xen_dmio.poll_us) {
+        xen_dmio_poll_after_request();
+    }
+}
+
+void xen_dmio_serve_buffered(ioreq_t *req)
+{
+    /* The ring does not say which vCPU wrote. */
+    handle(req, 0, DMIO_TRACE_BUFFERED);
+}
+
+static void serve_from_ring(void *opaque, ioreq_t *req)
+{
+    xen_dmio_serve_buffered(req);
+}
+
+bool xen_dmio_drain(buffered_iopage_t *ring, unsigned *handled)
+{
+    if (!xen_dmio.enabled) {
+        return false;
+    }
+    *handled = 0;
+    if (!dmio_ring_empty(ring)) {
+        xen_dmio_dirty_begin();
+        *handled = dmio_ring_drain(ring, serve_from_ring, NULL);
+        xen_dmio_dirty_end();
+    }
+    return true;
+}
