@@ -46,10 +46,9 @@ static void take_device(struct input *input, struct toy_device *device)
     device->hook_limit = skewed_below(input, 2 * DMIO_MAX_COUNT);
     device->action = below(input, TOY_ACTIONS);
     device->period = flags & 64 ? 1 + skewed_below(input, 1000) : 0;
-    /* These two are slow. */
-    if (device->period && device->action != TOY_REMAP &&
-        device->action != TOY_NEST) {
-        device->period *= 97;
+    /* The others are slow. */
+    if (device->action != TOY_REMAP) {
+        device->period *= 23;
     }
 }
 

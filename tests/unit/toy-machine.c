@@ -134,6 +134,7 @@ static void act(struct machine *machine, enum toy_action action)
         break;
     default:
         serve(machine, &nested);
+        dmio_invalidate(machine->cache);
         break;
     }
 }

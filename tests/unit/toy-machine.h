@@ -41,7 +41,7 @@ enum toy_action {
     TOY_REMAP,      /* switches to the other maps */
     TOY_DMA,        /* reads and changes all over RAM */
     TOY_INVALIDATE, /* the map cache */
-    TOY_NEST,       /* serves a request of its own */
+    TOY_NEST,       /* serves a request of its own, then invalidates */
     TOY_ACTIONS,
 };
 
