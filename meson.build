@@ -40,6 +40,7 @@ if get_option('tools')
   json_glib = dependency('json-glib-1.0')
   subdir('trace/tool')
   subdir('bench')
+  subdir('patches')
 endif
 
 if get_option('tests')
