@@ -4,10 +4,13 @@
 QEMU ?= 10.0
 TRACE ?= log
 
-.PHONY: all test test-all lint qemu qemu-stock xen clean
+.PHONY: all demo test test-all lint qemu qemu-stock xen clean
 
 all:
 	@tools/build-dmio
+
+demo:
+	@tools/demo $(QEMU)
 
 test:
 	@tools/run-tests $(STAGES)

@@ -9,6 +9,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/dmio
 jobs=${JOBS:-$(nproc)}
 export root cache jobs
+# shellcheck disable=SC2034 # for the scripts that include this
+dmio_package_groups=(base bench record report)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
