@@ -7,11 +7,30 @@ bed=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")" && pwd)
 # shellcheck source=tools/xen-lib.sh
 . "$bed/../../tools/xen-lib.sh"
 
+all_guests=(own linux grub-disk grub-cdrom ovmf)
 unused_image_days=7
 dom0_modules=(virtio_ring virtio virtio_pci_legacy_dev virtio_pci_modern_dev
     virtio_pci virtio_console netfs fscache 9pnet 9pnet_virtio 9p xen-privcmd
     xenfs xen-evtchn xen-gntdev)
 compile=(gcc -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE)
+
+check_guests() {
+    local guest
+    for guest; do
+        [[ $guest != *' '* && " ${all_guests[*]} " == *" $guest "* ]] ||
+            die "there is no guest '$guest'; choose from: ${all_guests[*]}"
+    done
+}
+
+check_device_model() {
+    [[ -f $1 && -x $1 ]] || die "the device model $1 is not a program"
+}
+
+# check_hypervisor FILE RELEASE: no file stands for Debian's.
+check_hypervisor() {
+    xen_suite "$2" >/dev/null
+    [[ ! $1 || -f $1 ]] || die "the hypervisor $1 does not exist"
+}
 
 # image_sources NAME: prints what the image is made from, packages aside.
 image_sources() {
@@ -87,6 +106,13 @@ add_busybox() {
     for module in "${@:2}"; do
         cp "$kernel/$module.ko" "$1/modules/$((number++))-$module.ko"
     done
+}
+
+# add_guest ROOT NAME
+add_guest() {
+    local image
+    image=$(cached "guest_${2//-/_}")
+    cp -rT "$image" "$1/guests/$2"
 }
 
 make_kernel() {

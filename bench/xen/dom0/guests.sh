@@ -57,7 +57,8 @@ configure() {
     {
         echo "name='dmio'; type='hvm'; memory=256; vga='none'; vnc=0"
         echo "on_reboot='preserve'; on_crash='destroy'"
-        echo "device_model_version='qemu-xen'; device_model_override='$2'"
+        echo "device_model_version='qemu-xen'"
+        echo "device_model_override='$2'"
         guest_settings "$1"
         # Appending keeps a guest's output whole across a migration.
         arguments="$arguments $(rom_folder "$2") -serial chardev:out
@@ -78,6 +79,7 @@ configure() {
 create() {
     : >guest.serial
     xl -f create -q -p -e guest.cfg
+    find_device_model
 }
 
 # start GUEST DEVICE_MODEL [SETTING]...
@@ -91,16 +93,30 @@ stop() {
     xl destroy dmio
 }
 
-device_model_pid() {
-    ps -A -o pid,args | awk -v id="$(xl domid dmio)" \
-        '$3 == "-xen-domid" && $4 == id { print $1 }'
+# Sets $model_pid. Call it again after a restore or migration.
+find_device_model() {
+    model_pid=$(ps -A -o pid,args | awk -v id="$(xl domid dmio)" \
+        '$3 == "-xen-domid" && $4 == id { print $1 }')
+    [ -n "$model_pid" ] || fail 'the device model is not running'
 }
 
 # expect TEXT: waits for it on the guest's serial port.
 expect() {
-    await guest.serial "$(device_model_pid)" $patience "$1" FAILED ||
+    await guest.serial "$model_pid" $patience "$1" FAILED ||
         fail "the guest's last words: $(tail -n 5 guest.serial)"
     ! grep FAILED guest.serial >&2 || exit 1
+}
+
+# expect_boot GUEST: waits until it is up, and checks what Linux has loaded.
+expect_boot() {
+    if [ "$1" = ovmf ]; then
+        # The shell's banner. Its prompt follows a countdown of five seconds.
+        expect 'startup.nsh'
+        return
+    fi
+    expect finished
+    [ "$1" = own ] || grep -qF "checksum $(cat "$guests/$1/checksum")" guest.serial ||
+        fail "the initramfs of guest $1 was damaged: $(cat guest.serial)"
 }
 
 # Prints how often Xen has woken the device model $1 for a request: the

@@ -107,6 +107,7 @@ uint8_t *vga_framebuffer(void);
 
 /* The steps, by file; main.c says what each is for. */
 void step_strings(void);
+void step_video_hold(void);
 void step_speed(void);
 
 void step_disk_dma(void);

@@ -7,6 +7,8 @@ static const struct {
 } steps[] = {
     /* String I/O in all its shapes. */
     { "strings", step_strings },
+    /* Uses video memory before and after waiting for the power button. */
+    { "video-hold", step_video_hold },
     /* Prints the time that string I/O takes. */
     { "speed", step_speed },
     { "disk-dma", step_disk_dma },

@@ -7,6 +7,10 @@ enum {
     TRANSFERS = PATTERN_SIZE / TRANSFER
 };
 
+enum {
+    TURNS = 4
+};
+
 typedef uint8_t *Pages[IDE_DMA_PAGES];
 
 /* One page in each MiB of the arena. Different sets share no page. */

@@ -188,6 +188,28 @@ void step_strings(void)
     try_video_buffers();
 }
 
+/* Each side of the wait writes video memory one way and reads it the other. */
+void step_video_hold(void)
+{
+    Shape shape = forward(2 * PAGE, 1);
+    uint8_t *framebuffer = vga_framebuffer() + MIB;
+
+    vga_open_window(true);
+    fill_pattern(SPARE, shape.bytes, ++seed);
+    rep_movs(VGA_WINDOW, SPARE, shape);
+    fill_pattern(framebuffer, shape.bytes, ++seed);
+
+    step_wait();
+
+    check_pattern("the window, in the framebuffer", framebuffer - MIB,
+                  shape.bytes, seed - 1);
+    vga_rewind_palette(WRITE);
+    rep_outs(VGA_PALETTE_DATA, framebuffer, forward(VGA_PALETTE_BYTES, 1));
+    vga_rewind_palette(READ);
+    receive("outs from the framebuffer", VGA_PALETTE_DATA, framebuffer,
+            forward(VGA_PALETTE_BYTES, 1), seed);
+}
+
 void step_speed(void)
 {
     uint32_t start, spent;
