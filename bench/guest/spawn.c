@@ -34,9 +34,9 @@ char *find_near_program(const char *const *paths)
 static char *find_standin(void)
 {
     static const char *const places[] = {
+        LIB_FROM_BINDIR "/" STANDIN_NAME,
         STANDIN_NAME,                /* dmio-bench in the build tree */
         "../../bench/" STANDIN_NAME, /* a test in the build tree */
-        LIB_FROM_BINDIR "/" STANDIN_NAME,
         NULL,
     };
 

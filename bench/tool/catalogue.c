@@ -14,6 +14,7 @@ const GPtrArray *catalogue(void)
         add_string_workloads();
         add_single_workloads();
         add_cache_workloads();
+        add_trace_workloads();
         add_targets();
     }
     return workloads;

@@ -139,6 +139,27 @@ GPtrArray *command_select(char **patterns, const char *otherwise)
     return chosen;
 }
 
+static void require_well(const Run *run)
+{
+    if (run->skipped || run_error(run)) {
+        die(EXIT_FAILURE, "%s", run->skipped ? run->skipped : run_error(run));
+    }
+}
+
+uint64_t command_repeat(Run *run)
+{
+    uint64_t units = run_repeat(run);
+
+    require_well(run);
+    return units;
+}
+
+void command_stop(Run *run)
+{
+    run_stop(run);
+    require_well(run);
+}
+
 static int exit_status(const GPtrArray *results, bool check)
 {
     unsigned failed = 0, skipped = 0, missed = 0, judged = 0;

@@ -43,6 +43,9 @@ struct invocation *command_parse(const struct syntax *syntax, int argc,
 /* Starts each QEMU once. Comes after the cheaper checks of the operands. */
 void command_examine_qemus(struct invocation *invocation);
 GPtrArray *command_select(char **patterns, const char *otherwise);
+/* run_repeat() and run_stop(), but a failure or a skip ends the program. */
+uint64_t command_repeat(Run *run);
+void command_stop(Run *run);
 /* Measures the workloads and prints the results. */
 int command_compare(const struct invocation *invocation,
                     const GPtrArray *workloads);

@@ -26,12 +26,8 @@ static void run_once(const struct workload *workload,
 {
     g_autoptr(Run) run = run_start(&workload->jobs[SIDE_B], settings, NULL);
 
-    run_repeat(run);
-    run_stop(run);
-    if (run->skipped || run_error(run)) {
-        die(EXIT_FAILURE, "%s: %s", workload->name,
-            run->skipped ? run->skipped : run_error(run));
-    }
+    command_repeat(run);
+    command_stop(run);
     printf("%s: %" G_GUINT64_FORMAT " requests, %u bytes checked\n",
            workload->name, guest_requests(run->guest), run->received->len);
 }

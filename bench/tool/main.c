@@ -7,8 +7,8 @@
 static int boot_main(int argc, char **argv)
 {
     static const char *const places[] = {
-        "xen/boot", /* in the build tree */
         DATA_FROM_BINDIR "/bench/xen/boot",
+        "../../../bench/xen/boot", /* from build/FLAVOUR/bench */
         NULL,
     };
     g_autofree char *script = find_near_program(places);
@@ -29,6 +29,9 @@ static const struct {
     { "compare", compare_main, "time workloads on two QEMUs (the default)" },
     { "list", list_main, "list the workloads" },
     { "run", run_main, "run workloads once on one QEMU" },
+    { "profile", profile_main, "set two profiles of a workload side by side" },
+    { "replay", replay_main, "time a recorded trace on two QEMUs" },
+    { "chart", chart_main, "draw the output of --json as SVG" },
     { "boot", boot_main, "time boots on real Xen" },
 };
 

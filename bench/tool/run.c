@@ -119,11 +119,10 @@ uint64_t run_repeat(Run *run)
 
 void run_stop(Run *run)
 {
-    if (!run->guest) {
-        return;
+    if (run->guest) {
+        guest_stop(run->guest);
     }
-    guest_stop(run->guest);
-    if (run->job->activity->finish) {
+    if (run->job->activity->finish && run->state) {
         run->job->activity->finish(run);
     }
 }

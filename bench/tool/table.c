@@ -129,6 +129,11 @@ static void print_notes(FILE *out, const struct result *result)
                 result->sides[SIDE_A].maps, result->sides[SIDE_B].maps,
                 result->target.max_maps);
     }
+    if (result->sides[SIDE_A].note &&
+        !g_strcmp0(result->sides[SIDE_A].note, result->sides[SIDE_B].note)) {
+        fprintf(out, "    %s\n", result->sides[SIDE_A].note);
+        return;
+    }
     for (enum side side = 0; side < SIDES; side++) {
         if (result->sides[side].note) {
             fprintf(out, "    %c: %s\n", 'A' + side, result->sides[side].note);

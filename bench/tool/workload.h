@@ -50,7 +50,7 @@ struct activity {
     void (*reset)(Run *run);     /* before each repetition */
     uint64_t (*work)(Run *run);  /* returns how many units it did */
     void (*check)(Run *run);     /* after each repetition */
-    void (*finish)(Run *run);    /* after QEMU's exit, even after a failure */
+    void (*finish)(Run *run);    /* at any end, if there is a state */
     bool sets_values;            /* work takes the measurements itself */
     bool needs_symbols;
     bool needs_fresh_qemu; /* for each repetition */

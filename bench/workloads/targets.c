@@ -38,6 +38,8 @@ static const struct {
     { "balloon/one-page", { .ratio = 10 }, true },
     { "idle/address-space", { METRIC_SIZE, .most = 1024 }, false },
     { "idle/memory", { METRIC_SIZE, .most = 1024 }, false },
+    { "trace/on", { .ratio = 4 }, false },
+    { "trace/idle", { .most = 1 }, false },
     { "poll/inb", { METRIC_WALL, .ratio = 4 }, true },
     { "poll/dma-scattered", { METRIC_WALL, .ratio = 1 }, false },
     { "poll/ide-insw", { METRIC_WALL, .ratio = 1 }, false },
