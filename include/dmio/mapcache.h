@@ -88,8 +88,8 @@ struct dmio_cache_stats {
 
 /* The part of a mapping that dmio_hit() reads.  Private. */
 struct dmio_window {
-    size_t dense; /* bytes before the first hole; 0 unless published */
-    uint64_t addr;
+    uint64_t addr; /* first, so that it is aligned on i386 too */
+    size_t dense;  /* bytes before the first hole; 0 unless published */
     uint8_t *host;
 };
 
@@ -140,7 +140,12 @@ static inline void dmio_reader_drop(struct dmio_reader *reader)
 /* Private.  Only the reader's thread writes the counter. */
 static inline void dmio_count_hit(struct dmio_reader *reader)
 {
+#ifdef __x86_64__
+    /* The same as below, for which compilers take a tenth of a hit's time. */
+    __asm__("incq %0" : "+m"(reader->hits));
+#else
     __atomic_store_n(&reader->hits, reader->hits + 1, __ATOMIC_RELAXED);
+#endif
 }
 
 /*
