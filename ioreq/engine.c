@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "internal.h"
+#include "calls.h"
 
 #define LAST_PORT 0xffff
 
@@ -52,6 +52,11 @@ uint64_t dmio_engine_misses(const struct dmio_engine *engine)
     return engine->reader.misses;
 }
 
+static enum dmio_space space_of(const struct ioreq *req)
+{
+    return req->type == IOREQ_TYPE_PIO ? DMIO_PORTS : DMIO_MEMORY;
+}
+
 /* How many of @count elements, @stride apart from @addr on, lie in @region. */
 static uint32_t elements_within(const struct dmio_region *region, uint64_t addr,
                                 const struct dmio_run *run, int stride,
@@ -76,97 +81,38 @@ static size_t distance_to_lowest(int stride, uint32_t count)
     return stride < 0 ? (size_t)-stride * (count - 1) : 0;
 }
 
-/*
- * Picks the handler and the step.  Elements are their size apart, so all are
- * cut like the first.  Returns the width of the first piece, which is the
- * narrowest, or 0 if no single step makes the same calls.
- */
-static unsigned choose_handler(struct dmio_run *run,
-                               const struct dmio_device *device)
-{
-    unsigned widest = smaller(run->size, device->max_piece);
-    unsigned aligned = 1U << __builtin_ctzll(run->offset | widest);
-    unsigned piece = device->whole_unaligned ? widest : aligned;
-
-    if (device->direct.read && piece >= device->direct_min &&
-        (piece == aligned || device->direct_unaligned) &&
-        (piece == widest || piece >= device->direct_max) &&
-        !(device->busy && *device->busy)) {
-        run->handler = device->direct;
-        run->busy = device->busy ? device->busy : run->busy;
-        run->step = smaller(piece, device->direct_max);
-        return piece;
-    }
-    run->handler = device->dispatch;
-    run->step = piece;
-    return piece == widest ? piece : 0;
-}
-
-static uint64_t read_ram(void *host, uint64_t offset, unsigned size)
-{
-    const uint8_t *bytes = (uint8_t *)host + offset;
-    uint64_t value = 0;
-
-    /* Constant sizes, so that no call is made. */
-    if (size == 1) {
-        return *bytes;
-    } else if (size == 2) {
-        memcpy(&value, bytes, 2);
-    } else if (size == 4) {
-        memcpy(&value, bytes, 4);
-    } else {
-        memcpy(&value, bytes, 8);
-    }
-    return value;
-}
-
-static void write_ram(void *host, uint64_t offset, uint64_t value,
-                      unsigned size)
-{
-    uint8_t *bytes = (uint8_t *)host + offset;
-
-    if (size == 1) {
-        *bytes = value;
-    } else if (size == 2) {
-        memcpy(bytes, &value, 2);
-    } else if (size == 4) {
-        memcpy(bytes, &value, 4);
-    } else {
-        memcpy(bytes, &value, 8);
-    }
-}
-
 static bool plan_device(struct dmio_engine *engine, const struct ioreq *req,
                         struct plan *plan)
 {
     struct dmio_run *run = &plan->run;
-    const struct dmio_region *region = dmio_translate(
-        engine, req->type == IOREQ_TYPE_PIO ? DMIO_PORTS : DMIO_MEMORY,
-        req->addr);
+    const struct dmio_region *region =
+        dmio_translate(engine, space_of(req), req->addr);
     uint32_t within = elements_within(region, req->addr, run,
                                       run->offset_stride, plan->count);
 
     run->offset = req->addr - region->first + region->offset;
     if (region->kind == DMIO_REGION_DEVICE) {
-        unsigned piece = choose_handler(run, &region->device);
+        struct dmio_calls calls =
+            choose_calls(engine, &region->device, run->offset, run->size);
 
+        run->handler = *calls.handler;
+        run->busy = calls.busy;
+        run->step = calls.step;
         if (within) {
             plan->count = within;
             plan->bulk = region->device.bulk;
             plan->bulk_opaque = region->device.bulk_opaque;
-            return piece != 0;
+            return calls.piece != 0;
         }
-        /* A piece goes to the device at its first byte, as 0xcf8 needs. */
         plan->count = run->offset_stride ? 1 : plan->count;
-        return piece == run->size;
+        return calls.piece == run->size;
     }
     if (region->kind != DMIO_REGION_RAM || !region->ram.host || !within ||
         !(run->read || region->ram.writable) || !run->offset_stride) {
         return false;
     }
     plan->count = within;
-    run->handler =
-        (struct dmio_handler){ read_ram, write_ram, region->ram.host };
+    run->handler = dmio_ram_handler(region->ram.host);
     run->step = run->size;
     if (!run->read) {
         plan->written =
@@ -275,22 +221,14 @@ static bool serve_run(struct dmio_engine *engine, struct ioreq *req,
     return true;
 }
 
-enum dmio_path dmio_serve(struct dmio_engine *engine, struct ioreq *req)
+static __attribute__((noinline)) enum dmio_path
+serve_runs(struct dmio_engine *engine, struct ioreq *req)
 {
     bool hooked = false;
 
     /* A nested request would take the reader from the buffer in use. */
     if (dmio_unlikely(engine->serving)) {
         return DMIO_PATH_FALLBACK;
-    }
-    if (req->type == IOREQ_TYPE_PIO) {
-        if (dmio_unlikely(req->addr > LAST_PORT)) {
-            return DMIO_PATH_FALLBACK;
-        }
-        if (!req->data_is_ptr) {
-            req->count = 1;
-            req->data = req->dir == IOREQ_READ ? 0 : req->data;
-        }
     }
     engine->serving = true;
     while (req->count && serve_run(engine, req, &hooked)) {
@@ -302,4 +240,51 @@ enum dmio_path dmio_serve(struct dmio_engine *engine, struct ioreq *req)
         return DMIO_PATH_FALLBACK;
     }
     return hooked ? DMIO_PATH_BULK : DMIO_PATH_LOOP;
+}
+
+/* Most requests are one call of one handler, and need no run. */
+static bool serve_single(struct dmio_engine *engine, struct ioreq *req)
+{
+    const struct dmio_region *region =
+        dmio_translate(engine, space_of(req), req->addr);
+    uint64_t offset = req->addr - region->first + region->offset;
+    uint64_t mask = low_bytes(UINT64_MAX, req->size);
+    struct dmio_calls calls;
+
+    if (region->kind != DMIO_REGION_DEVICE) {
+        return false;
+    }
+    calls = choose_calls(engine, &region->device, offset, req->size);
+    if (calls.step != req->size) {
+        return false;
+    }
+    *calls.busy = true;
+    if (req->dir == IOREQ_READ) {
+        uint64_t value =
+            calls.handler->read(calls.handler->opaque, offset, req->size);
+
+        req->data = (req->data & ~mask) | (value & mask);
+    } else {
+        calls.handler->write(calls.handler->opaque, offset, req->data & mask,
+                             req->size);
+    }
+    *calls.busy = false;
+    return true;
+}
+
+enum dmio_path dmio_serve(struct dmio_engine *engine, struct ioreq *req)
+{
+    if (req->type == IOREQ_TYPE_PIO) {
+        if (dmio_unlikely(req->addr > LAST_PORT)) {
+            return DMIO_PATH_FALLBACK;
+        }
+        if (!req->data_is_ptr) {
+            req->count = 1;
+            req->data = req->dir == IOREQ_READ ? 0 : req->data;
+        }
+    }
+    if (req->count == 1 && !req->data_is_ptr && serve_single(engine, req)) {
+        return DMIO_PATH_LOOP;
+    }
+    return serve_runs(engine, req);
 }

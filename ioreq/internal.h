@@ -61,6 +61,11 @@ static inline uint64_t smaller(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static inline uint64_t low_bytes(uint64_t value, unsigned size)
+{
+    return value & (UINT64_MAX >> (64 - 8 * size));
+}
+
 static inline bool run_is_stale(const struct dmio_run *run)
 {
     return dmio_unlikely(*run->generation != run->start_generation);
@@ -101,6 +106,10 @@ dmio_translate(struct dmio_engine *engine, enum dmio_space space, uint64_t addr)
     }
     return dmio_translate_slow(engine, space, addr, hint);
 }
+
+/* ram.c */
+
+struct dmio_handler dmio_ram_handler(uint8_t *host);
 
 /* loop.c */
 

@@ -6,11 +6,6 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-static ALWAYS_INLINE uint64_t low_bytes(uint64_t value, unsigned size)
-{
-    return value & (UINT64_MAX >> (64 - 8 * size));
-}
-
 static ALWAYS_INLINE uint32_t read_loop(struct dmio_run *run, uint32_t count,
                                         unsigned size, unsigned step)
 {

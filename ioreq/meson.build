@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 ioreq_sources = files(
-  'bulk.c', 'check.c', 'engine.c', 'loop.c', 'poll.c', 'regions.c', 'ring.c',
+  'bulk.c', 'check.c', 'engine.c', 'loop.c', 'poll.c', 'ram.c', 'regions.c',
+  'ring.c',
 )
 
 libdmio = both_libraries('dmio', trace_sources, mapcache_sources, ioreq_sources,

@@ -58,26 +58,27 @@ void xen_dmio_start(const XenDmioServer *server)
 void xen_dmio_access(ioreq_t *req, void (*stock)(ioreq_t *req))
 {
     enum dmio_path path = DMIO_PATH_FALLBACK;
-    bool string = req->count > 1;
-    ioreq_t rest = *req;
+    uint64_t addr = req->addr, data = req->data;
+    uint32_t count = req->count;
 
     if (xen_dmio_may_serve()) {
         rcu_read_lock();
-        if (string) {
+        if (count > 1) {
             xen_dmio_dirty_begin();
         }
-        path = dmio_serve(xen_dmio.engine, &rest);
-        if (string) {
+        path = dmio_serve(xen_dmio.engine, req);
+        if (count > 1) {
             xen_dmio_dirty_end();
         }
         rcu_read_unlock();
     }
     if (path == DMIO_PATH_FALLBACK) {
-        stock(&rest);
+        stock(req);
     }
-    if (!req->data_is_ptr) {
-        req->data = rest.data;
-    }
+    /* The engine has used the request up, and the caller still traces it. */
+    req->addr = addr;
+    req->count = count;
+    req->data = req->data_is_ptr ? data : req->data;
     xen_dmio_count(path);
 }
 

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Which of a device's handlers gets an element, and in how many calls. */
+#ifndef DMIO_IOREQ_CALLS_H
+#define DMIO_IOREQ_CALLS_H
+
+#include "internal.h"
+
+struct dmio_calls {
+    const struct dmio_handler *handler;
+    bool *busy;
+    unsigned step; /* the bytes in each call */
+    /*
+     * The width of the first piece, which is the narrowest; 0 if no single step
+     * makes the right calls.  A piece goes to the device at its first byte,
+     * even if it reaches past the region, as the PCI address latch needs.
+     */
+    unsigned piece;
+};
+
+/* A string's elements are their size apart, so all are cut like the first. */
+static inline struct dmio_calls choose_calls(struct dmio_engine *engine,
+                                             const struct dmio_device *device,
+                                             uint64_t offset, unsigned size)
+{
+    unsigned widest = smaller(size, device->max_piece);
+    unsigned aligned = 1U << __builtin_ctzll(offset | widest);
+    unsigned piece = device->whole_unaligned ? widest : aligned;
+    bool *busy = device->busy ? device->busy : &engine->unwatched;
+
+    if (device->direct.read && piece >= device->direct_min &&
+        (piece == aligned || device->direct_unaligned) &&
+        (piece == widest || piece >= device->direct_max) && !*busy) {
+        return (struct dmio_calls){ &device->direct, busy,
+                                    smaller(piece, device->direct_max), piece };
+    }
+    return (struct dmio_calls){ &device->dispatch, &engine->unwatched, piece,
+                                piece == widest ? piece : 0 };
+}
+
+#endif
