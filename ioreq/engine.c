@@ -231,7 +231,10 @@ serve_runs(struct dmio_engine *engine, struct ioreq *req)
         return DMIO_PATH_FALLBACK;
     }
     engine->serving = true;
-    while (req->count && serve_run(engine, req, &hooked)) {
+    while (req->count) {
+        if (!serve_run(engine, req, &hooked)) {
+            break;
+        }
     }
     dmio_reader_drop(&engine->reader);
     engine->serving = false;

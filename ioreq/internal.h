@@ -74,8 +74,7 @@ static inline bool run_is_stale(const struct dmio_run *run)
 static inline void run_advance(struct dmio_run *run, uint32_t count)
 {
     run->offset += (int64_t)run->offset_stride * count;
-    /* Going backwards, this may point before the buffer; it is not used then.
-     */
+    /* Backwards, this may end before the buffer, where it is not used. */
     run->data += (ptrdiff_t)run->data_stride * (ptrdiff_t)count;
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Pinned RAM on the device's side of a request, such as a VGA window or a ROM.
- */
+/* Pinned RAM on the device's side of a request: a VGA window, a ROM. */
 #include <string.h>
 
 #include "internal.h"

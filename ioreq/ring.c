@@ -11,8 +11,7 @@ static bool snapshot(const struct buffered_iopage *ring, uint32_t *read,
                      uint32_t *queued)
 {
     *read = __atomic_load_n(&ring->read_pointer, __ATOMIC_ACQUIRE);
-    /* Acquire: pairs with the barrier after the slots in ioreq_send_buffered.
-     */
+    /* Acquire: pairs with the barrier in Xen's ioreq_send_buffered(). */
     *queued = __atomic_load_n(&ring->write_pointer, __ATOMIC_ACQUIRE) - *read;
     return *read == __atomic_load_n(&ring->read_pointer, __ATOMIC_RELAXED);
 }

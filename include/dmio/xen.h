@@ -16,7 +16,7 @@ struct dmio_xen {
     struct xengntdev_handle *grants; /* NULL: grants fail with ENODEV */
 };
 
-DMIO_API extern const struct dmio_backend dmio_xen_backend;
+extern DMIO_API const struct dmio_backend dmio_xen_backend;
 
 /* dmio_default_budget() for a domain, whose size libxenctrl is asked for. */
 DMIO_API uint64_t dmio_xen_default_budget(struct xc_interface_core *control,
