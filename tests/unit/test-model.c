@@ -111,7 +111,7 @@ static struct promise acquire(struct model *model, int reader, enum kind kind)
         g_assert_cmpint(errno, ==, kind == GRANT ? EINVAL : ENXIO);
         g_assert_null(host);
         model->failures++;
-        return (struct promise){ NOTHING };
+        return (struct promise){ .kind = NOTHING };
     }
     g_assert_true(fake_shows(guest, host, addr, size));
     model->successes++;
