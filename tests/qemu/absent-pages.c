@@ -2,15 +2,9 @@
 /* Every way in which QEMU can meet a page that the guest has given back. */
 #include "inside.h"
 
-#include <linux/virtio_config.h>
-#include <linux/virtio_pci.h>
-
 #define HOLE (5 * BUCKET + 8 * GUEST_PAGE)
 #define AFTER_HOLE (HOLE + GUEST_PAGE)
 #define WARNING "warning"
-
-#define PCI_VIRTIO PCI_BDF(4, 0)
-#define VIRTIO_PORTS 0xc100
 
 static Guest *start_with_hole(struct guest_config config)
 {
@@ -147,39 +141,6 @@ static void test_fw_cfg_dma(void)
     assert_memory(guest, AFTER_HOLE, bytes + 2 * GUEST_PAGE, GUEST_PAGE);
 }
 
-static void kick_queue_at(Guest *guest, uint64_t address)
-{
-    guest_out(guest, VIRTIO_PORTS + VIRTIO_PCI_STATUS, 1, 0);
-    guest_out(guest, VIRTIO_PORTS + VIRTIO_PCI_QUEUE_PFN, 4,
-              address / GUEST_PAGE);
-    guest_out(guest, VIRTIO_PORTS + VIRTIO_PCI_STATUS, 1,
-              VIRTIO_CONFIG_S_ACKNOWLEDGE | VIRTIO_CONFIG_S_DRIVER |
-                  VIRTIO_CONFIG_S_DRIVER_OK);
-    guest_out(guest, VIRTIO_PORTS + VIRTIO_PCI_QUEUE_NOTIFY, 2, 0);
-    guest_qmp_run(guest, "query-status", NULL);
-}
-
-/* A queue's rings stay mapped for as long as it is in use. */
-static void test_virtio_ring(void)
-{
-    g_autoptr(Guest) guest = start_with_hole((struct guest_config){
-        .args = ARGS("-blockdev", "null-co,node-name=null", "-device",
-                     "virtio-blk-pci,drive=null,addr=4,queue-size=512") });
-
-    pci_place_bar(guest, PCI_VIRTIO, 0, VIRTIO_PORTS);
-    /* The hole meets the descriptors' two pages, then each of the rings. */
-    for (unsigned page = 0; page < 5; page++) {
-        kick_queue_at(guest, HOLE - page * GUEST_PAGE);
-    }
-    kick_queue_at(guest, AFTER_HOLE);
-    g_assert_cmpuint(dmio_stat(guest, "locks"), >, 0);
-
-    /* QEMU's RCU thread releases them. */
-    guest_out(guest, VIRTIO_PORTS + VIRTIO_PCI_STATUS, 1, 0);
-    GUEST_CALL(guest, "drain_call_rcu", 0);
-    g_assert_cmpuint(dmio_stat(guest, "locks"), ==, 0);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -190,7 +151,6 @@ int main(int argc, char **argv)
     g_test_add_func("/absent/loads-and-stores", test_loads_and_stores);
     g_test_add_func("/absent/disk-dma", test_disk_dma);
     g_test_add_func("/absent/removal-during-dma", test_removal_during_dma);
-    g_test_add_func("/absent/virtio-ring", test_virtio_ring);
     /* QEMU 7.2 gives Xen guests an fw_cfg without DMA. */
     if (qemu_is_at_least(10)) {
         g_test_add_func("/absent/fw-cfg-dma", test_fw_cfg_dma);

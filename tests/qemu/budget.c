@@ -41,7 +41,7 @@ static void test_sweep(void)
 }
 
 /* One transfer locks 64 buckets, which the cache must give up again. */
-static void test_dma_beyond_budget(void)
+static void dma_to_many_buckets(uint64_t room)
 {
     g_autoptr(Guest) guest =
         START_PATCHED(.ram = 80 * MiB, .disk_size = MiB,
@@ -52,6 +52,7 @@ static void test_dma_beyond_budget(void)
         segments[i] = (struct ide_segment){ (1 + i) * BUCKET, IDE_SECTOR };
     }
     fill_noise(guest_disk(guest), MiB, 1);
+    guest_limit_mappings(guest, room);
     ide_dma_start(guest, false, 0, segments, G_N_ELEMENTS(segments), SCRATCH);
     g_assert_true(ide_dma_finish(guest));
     for (unsigned i = 0; i < G_N_ELEMENTS(segments); i++) {
@@ -59,6 +60,17 @@ static void test_dma_beyond_budget(void)
                       guest_disk(guest) + i * IDE_SECTOR, IDE_SECTOR);
     }
     g_assert_cmpuint(guest_counter(guest, COUNT_BYTES_MAPPED), <=, 4 * MiB);
+}
+
+static void test_dma_beyond_budget(void)
+{
+    dma_to_many_buckets(GiB);
+}
+
+/* The transfer has to go in parts. */
+static void test_dma_beyond_room(void)
+{
+    dma_to_many_buckets(4 * BUCKET + 3 * GUEST_PAGE);
 }
 
 static void test_limit_at_start(void)
@@ -119,6 +131,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/budget/sweep", test_sweep);
     g_test_add_func("/budget/dma-beyond-budget", test_dma_beyond_budget);
+    g_test_add_func("/budget/dma-beyond-room", test_dma_beyond_room);
     g_test_add_func("/budget/limit-at-start", test_limit_at_start);
     g_test_add_func("/budget/limit-lowered-later", test_limit_lowered_later);
     g_test_add_func("/budget/xen-out-of-room", test_xen_out_of_room);

@@ -8,7 +8,6 @@
 /* Addresses so far apart share a slot of the table, as they do in stock. */
 #define COLLISION (DMIO_TABLE_SLOTS * BUCKET)
 #define PAGE_B (PAGE_A + COLLISION)
-#define GRANT_WINDOW (UINT64_C(1) << 40)
 
 static Guest *start_with_collisions(void)
 {
@@ -328,38 +327,6 @@ static void test_notifiers_pair(void)
     g_assert_cmpuint(counts.unpaired, ==, 0);
 }
 
-static uint64_t lock_grant(Guest *guest, uint32_t ref, bool writable)
-{
-    return GUEST_CALL(guest, "xen_map_cache", guest_symbol(guest, "xen_grants"),
-                      GRANT_WINDOW + ref * GUEST_PAGE, GUEST_PAGE, GRANT_WINDOW,
-                      true, true, writable);
-}
-
-static void test_grants(void)
-{
-    g_autoptr(Guest) guest = START_PATCHED(0);
-    uint64_t readable, writable;
-
-    guest_grant(guest, 7, PAGE_A, true);
-    readable = lock_grant(guest, 7, false);
-    g_assert_false(guest_poke(guest, readable, "granted", 7));
-    writable = lock_grant(guest, 7, true);
-    g_assert_true(guest_poke(guest, writable, "granted", 7));
-    assert_memory(guest, PAGE_A, "granted", 7);
-
-    guest_invalidate(guest);
-    assert_maps(guest, readable, PAGE_A, GUEST_PAGE);
-    g_assert_cmphex(cache_address_of(guest, writable), ==,
-                    GRANT_WINDOW + 7 * GUEST_PAGE);
-
-    /* The guest can't revoke a grant that is still mapped. */
-    cache_release(guest, readable);
-    cache_release(guest, writable);
-    g_assert_cmpuint(guest_counter(guest, COUNT_GRANTS_MAPPED), ==, 0);
-    guest_revoke(guest, 7);
-    g_assert_cmphex(lock_grant(guest, 7, false), ==, 0);
-}
-
 static void test_no_grant_device(void)
 {
     g_autoptr(Guest) guest = START_PATCHED(.no_grant_device = true);
@@ -391,9 +358,5 @@ int main(int argc, char **argv)
                     test_release_in_coroutine);
     g_test_add_func("/mappings/notifiers-pair", test_notifiers_pair);
     g_test_add_func("/mappings/no-grant-device", test_no_grant_device);
-    /* QEMU 7.2's map cache knows nothing of grants. */
-    if (qemu_is_at_least(10)) {
-        g_test_add_func("/mappings/grants", test_grants);
-    }
     return g_test_run();
 }

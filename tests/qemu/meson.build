@@ -7,7 +7,7 @@ qemu_support = declare_dependency(
 )
 
 # Like the stand-in, it is loaded into a QEMU that has no sanitizer's run time.
-qemu_probe = shared_module('probe', 'probe.c',
+qemu_probe = shared_module('probe', 'probe.c', 'probe-device.c',
   c_args: '-fno-sanitize=all',
   link_args: '-fno-sanitize=all',
   dependencies: glib,
@@ -20,12 +20,17 @@ qemu_tests = {
     'differential/fw-cfg.c', 'differential/ide.c', 'differential/machine.c',
     'differential/main.c', 'differential/nic.c', 'differential/observe.c',
     'differential/pci.c', 'differential/platform.c', 'differential/shapes.c',
-    'differential/transcript.c', 'differential/vga.c',
+    'differential/synthetic.c', 'differential/transcript.c',
+    'differential/vga.c',
   ),
   'mappings': files('mappings.c'),
+  'options': files('options.c'),
+  'polling': files('polling.c'),
+  'pvh': files('pvh.c'),
   'requests': files('requests.c'),
   'restore': files('restore.c'),
   'ring': files('ring.c'),
+  'virtio': files('virtio.c'),
 }
 
 foreach name, sources : qemu_tests

@@ -134,6 +134,16 @@ GBytes *noise(size_t size, uint64_t seed)
     return g_bytes_new_take(data, size);
 }
 
+int noise_file(size_t size, uint64_t seed)
+{
+    g_autoptr(GBytes) bytes = noise(size, seed);
+    int fd = memfd_create("noise", MFD_CLOEXEC);
+
+    g_assert_no_errno(fd);
+    g_assert_cmpint(write(fd, g_bytes_get_data(bytes, NULL), size), ==, size);
+    return fd;
+}
+
 void write_noise(Guest *guest, uint64_t address, size_t size, uint64_t seed)
 {
     g_autoptr(GBytes) bytes = noise(size, seed);

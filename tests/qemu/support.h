@@ -41,6 +41,8 @@ char *screen_digest(Guest *guest);
 /* Bytes that depend on the seed alone. */
 void fill_noise(void *data, size_t size, uint64_t seed);
 GBytes *noise(size_t size, uint64_t seed);
+/* A file that QEMU can open through /proc, until it is closed. */
+int noise_file(size_t size, uint64_t seed);
 void write_noise(Guest *guest, uint64_t address, size_t size, uint64_t seed);
 void assert_memory(Guest *guest, uint64_t address, const void *expected,
                    size_t size);

@@ -3,26 +3,14 @@
 #include "run.h"
 
 #include <linux/pci_regs.h>
-#include <sys/mman.h>
 
 #define VGA_WINDOW_END 0xc0000
 #define CIRRUS_UNLOCK 0x12
 
-/* A file for QEMU to open by name, which vanishes with its descriptor. */
-static int noise_file(Run *run, size_t size)
-{
-    g_autoptr(GBytes) bytes = noise(size, any_value(run));
-    int fd = memfd_create("noise", MFD_CLOEXEC);
-
-    g_assert_no_errno(fd);
-    g_assert_cmpint(write(fd, g_bytes_get_data(bytes, NULL), size), ==, size);
-    return fd;
-}
-
 static void start_qemu(Run *run, const char *qemu)
 {
-    int rom = noise_file(run, OPTION_ROM_SIZE);
-    int disk = noise_file(run, DISK_SIZE);
+    int rom = noise_file(OPTION_ROM_SIZE, any_value(run));
+    int disk = noise_file(DISK_SIZE, any_value(run));
     g_autoptr(GBytes) item = noise(FW_CFG_FILE_SIZE, any_value(run));
     /* Only CompactFlash, which came with 8.0, has 8-bit transfers. */
     g_autofree char *line = g_strdup_printf(
@@ -31,6 +19,8 @@ static void start_qemu(Run *run, const char *qemu)
         "-device pc-testdev -device rtl8139,addr=4,romfile= "
         "-device ne2k_pci,addr=5,romfile=/proc/%d/fd/%d "
         "-device pci-testdev,addr=6 "
+        "-device pci-bridge,id=bridge,chassis_nr=1,addr=8 "
+        "-device pci-serial,bus=bridge,addr=7 "
         "-drive file=/proc/%d/fd/%d,format=raw,if=none,id=second "
         "-device %s,drive=second,bus=ide.0,unit=1",
         getpid(), rom, getpid(), disk,
@@ -127,6 +117,7 @@ void machine_start(Run *run, const char *qemu)
     start_qemu(run, qemu);
     set_up_devices(run);
     observe(run, "start", 0, NULL, 0);
+    run->synthetic = add_synthetic_devices(run);
     fill_and_watch_memory(run);
 }
 
@@ -140,6 +131,7 @@ void machine_stop(Run *run)
     for (unsigned id = 0; id < WATCHES; id++) {
         g_free(run->watches[id].copy);
     }
+    g_free(run->synthetic);
     g_mapped_file_unref(run->second_disk);
     guest_free(run->guest);
     g_rand_free(run->rand);

@@ -10,24 +10,44 @@
 #include "run.h"
 
 #define ROUND_REQUESTS 20000
-#define UNPLUG_AFTER (ROUND_REQUESTS * 19 / 20)
 
 static const struct scene {
     const char *name;
     void (*play)(Run *run);
     unsigned weight;
 } scenes[] = {
-    { "fw_cfg", scene_fw_cfg, 40 },      { "fw_cfg DMA", scene_fw_cfg_dma, 10 },
-    { "disk", scene_disk, 25 },          { "disk DMA", scene_disk_dma, 6 },
-    { "CD-ROM", scene_cdrom, 20 },       { "VGA", scene_vga, 60 },
-    { "VGA remap", scene_vga_remap, 6 }, { "blit", scene_blit, 10 },
-    { "screen", scene_screen, 3 },       { "ring", scene_ring, 10 },
-    { "NE2000", scene_ne2000, 10 },      { "RTL8139", scene_rtl8139, 10 },
-    { "config", scene_config, 15 },      { "moving BAR", scene_moving_bar, 6 },
-    { "ioeventfd", scene_ioeventfd, 8 }, { "serial", scene_serial, 15 },
-    { "ports", scene_ports, 30 },        { "MMIO", scene_mmio, 30 },
-    { "overlap", scene_overlap, 30 },    { "balloon", scene_balloon, 4 },
+    { "fw_cfg", scene_fw_cfg, 40 },
+    { "fw_cfg DMA", scene_fw_cfg_dma, 10 },
+    { "disk", scene_disk, 25 },
+    { "disk DMA", scene_disk_dma, 6 },
+    { "CD-ROM", scene_cdrom, 20 },
+    { "VGA", scene_vga, 60 },
+    { "VGA remap", scene_vga_remap, 6 },
+    { "blit", scene_blit, 10 },
+    { "screen", scene_screen, 3 },
+    { "ring", scene_ring, 10 },
+    { "NE2000", scene_ne2000, 10 },
+    { "RTL8139", scene_rtl8139, 10 },
+    { "config", scene_config, 15 },
+    { "moving BAR", scene_moving_bar, 6 },
+    { "ioeventfd", scene_ioeventfd, 8 },
+    { "synthetic devices", scene_synthetic, 60 },
+    { "serial", scene_serial, 15 },
+    { "ports", scene_ports, 30 },
+    { "MMIO", scene_mmio, 30 },
+    { "overlap", scene_overlap, 30 },
+    { "balloon", scene_balloon, 4 },
     { "dirty log", scene_dirty_log, 6 },
+};
+
+/* What cannot be undone comes once, after a part of the round. */
+static const struct {
+    unsigned percent;
+    struct scene scene;
+} milestones[] = {
+    { 50, { "hotplug", scene_hotplug, 0 } },
+    { 95, { "unplug", scene_unplug, 0 } },
+    { 99, { "reset", scene_reset, 0 } },
 };
 
 static const struct setting {
@@ -87,23 +107,27 @@ static const struct scene *any_scene(Run *run)
     return scene;
 }
 
+static void play(Run *run, const struct scene *scene)
+{
+    run->scene = scene->name;
+    scene->play(run);
+    run->busy_port = 0;
+}
+
 static void play_until(Run *run, unsigned requests)
 {
     while (run->requests < requests) {
-        const struct scene *scene = any_scene(run);
-
-        run->scene = scene->name;
-        scene->play(run);
-        run->busy_port = 0;
+        play(run, any_scene(run));
     }
 }
 
 static void play_round(Run *run, const char *qemu)
 {
     machine_start(run, qemu);
-    play_until(run, UNPLUG_AFTER);
-    run->scene = "unplug";
-    scene_unplug(run);
+    for (size_t i = 0; i < G_N_ELEMENTS(milestones); i++) {
+        play_until(run, ROUND_REQUESTS * milestones[i].percent / 100);
+        play(run, &milestones[i].scene);
+    }
     play_until(run, ROUND_REQUESTS);
 }
 

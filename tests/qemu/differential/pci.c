@@ -8,6 +8,9 @@
 #define CONFIG_DATA 0xcfc
 #define CONFIG_ENABLE 0x80000000
 
+/* Until a bridge has a bus number, its devices count as those of bus 0. */
+#define PCI_SHARED PCI_BDF(7, 0)
+
 #define UNPLUG_PORT 0x10
 #define UNPLUG_DISKS 0x01
 #define UNPLUG_NICS 0x02
@@ -20,7 +23,8 @@
 static uint16_t any_function(Run *run)
 {
     return PICK(run, 0, PCI_IDE, PCI_XEN_PLATFORM, PCI_VGA, PCI_RTL8139,
-                PCI_NE2000, PCI_TESTDEV, below(run, 64), 0x100 | PCI_VGA);
+                PCI_NE2000, PCI_TESTDEV, PCI_SHARED, below(run, 80),
+                0x100 | PCI_VGA);
 }
 
 static void write_config(Run *run, uint16_t bdf, unsigned reg, unsigned size,
@@ -162,6 +166,16 @@ void scene_ioeventfd(Run *run)
     send_single(run, doorbell, TESTDEV_MATCH);
     send_data(run, doorbell, 1 + below(run, sizeof(values)), values);
     send_single(run, count, 0);
+}
+
+void scene_hotplug(Run *run)
+{
+    ioreq_t id = config_access(IOREQ_READ, PCI_SHARED, PCI_VENDOR_ID, 4);
+
+    send_single(run, id, 0);
+    guest_qmp_run(run->guest, "device_add",
+                  "{\"driver\": \"pci-testdev\", \"addr\": \"7\"}");
+    send_single(run, id, 0);
 }
 
 /* Runs nested event loops, and frees regions and a ROM, in mid-string. */

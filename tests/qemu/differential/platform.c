@@ -7,6 +7,8 @@
 #define SERIAL_MODEM_CONTROL (SERIAL + 4)
 #define SERIAL_LOOPBACK 0x10
 
+#define RESET_CONTROL 0xcf9
+
 #define VGA_PALETTE_READ_INDEX 0x3c7
 #define VGA_PALETTE_DATA 0x3c9
 
@@ -126,4 +128,14 @@ void scene_dirty_log(Run *run)
         guest_log_dirty(run->guest, on);
         run->logs_dirty = on;
     }
+}
+
+/* The reset comes after the string, and takes every BAR away. */
+void scene_reset(Run *run)
+{
+    static const uint8_t values[] = { 0x02, 0x06, 0x02 };
+
+    send_data(run, port_access(IOREQ_WRITE, RESET_CONTROL, 1), sizeof(values),
+              values);
+    g_assert_cmpuint(guest_counter(run->guest, COUNT_REBOOTS), >, 0);
 }

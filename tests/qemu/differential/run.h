@@ -9,7 +9,7 @@
 #ifndef DMIO_DIFFERENTIAL_RUN_H
 #define DMIO_DIFFERENTIAL_RUN_H
 
-#include "support.h"
+#include "inside.h"
 #include "transcript.h"
 
 /* The machine */
@@ -74,6 +74,7 @@ typedef struct run {
     GMappedFile *second_disk;
     bool cirrus, unplugged, logs_dirty;
     uint16_t fw_cfg_file;
+    struct synthetic *synthetic;
 
     const char *scene;
     uint16_t busy_port; /* if set, each request waits for this IDE status */
@@ -152,7 +153,12 @@ void scene_rtl8139(Run *run);
 void scene_config(Run *run);
 void scene_moving_bar(Run *run);
 void scene_ioeventfd(Run *run);
+void scene_hotplug(Run *run);
 void scene_unplug(Run *run);
+
+/* Returns what scene_synthetic() needs, to be freed with g_free(). */
+struct synthetic *add_synthetic_devices(Run *run);
+void scene_synthetic(Run *run);
 
 void scene_serial(Run *run);
 void scene_ports(Run *run);
@@ -160,5 +166,6 @@ void scene_mmio(Run *run);
 void scene_overlap(Run *run);
 void scene_balloon(Run *run);
 void scene_dirty_log(Run *run);
+void scene_reset(Run *run);
 
 #endif

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Polling, judged by what happens in which order and not by any time. */
+#include "support.h"
+
+/* So long that a window, once open, outlasts any pause of the guest. */
+#define LONGEST_WINDOW "dmio-poll-us=1000000"
+#define VCPUS 32
+/* Requests that may pass before other work; hundreds do in stock QEMU. */
+#define MAX_TURNS 50000
+
+/* Slow to serve, so that the guest can keep a request waiting at all times. */
+static const ioreq_t slow_request = { .type = IOREQ_TYPE_PIO,
+                                      .dir = IOREQ_WRITE,
+                                      .addr = 0x7000,
+                                      .size = 1,
+                                      .count = GUEST_MAX_REP,
+                                      .data_is_ptr = true,
+                                      .data = BUCKET };
+
+static void await_polling(Guest *guest)
+{
+    uint64_t before = dmio_stat(guest, "polled");
+
+    for (unsigned tries = 0; dmio_stat(guest, "polled") == before; tries++) {
+        g_assert_cmpuint(tries, <, 1000);
+        for (unsigned i = 0; i < 100; i++) {
+            guest_in(guest, 0x80, 1);
+        }
+    }
+}
+
+static void post_on_all(Guest *guest, unsigned first)
+{
+    for (unsigned vcpu = first; vcpu < VCPUS; vcpu++) {
+        guest_post(guest, vcpu, &slow_request);
+    }
+}
+
+static void wait_for_all(Guest *guest, unsigned first)
+{
+    for (unsigned vcpu = first; vcpu < VCPUS; vcpu++) {
+        guest_wait(guest, vcpu);
+    }
+}
+
+static bool is_answered(Guest *guest, unsigned vcpu)
+{
+    return ((volatile ioreq_t *)guest_slot(guest, vcpu))->state ==
+           STATE_IORESP_READY;
+}
+
+static void repost(Guest *guest, unsigned vcpu)
+{
+    guest_wait(guest, vcpu);
+    guest_post(guest, vcpu, &slow_request);
+}
+
+static void test_off_by_default(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(.vcpus = VCPUS);
+
+    post_on_all(guest, 0);
+    wait_for_all(guest, 0);
+    g_assert_cmpuint(dmio_stat(guest, "polled"), ==, 0);
+}
+
+static void test_idle(void)
+{
+    g_autoptr(Guest) guest =
+        START_PATCHED(.machine_options = "dmio-poll-us=20000");
+
+    await_polling(guest);
+    assert_idle(guest);
+    /* Polled requests leave stale events, which must not silence the port. */
+    await_polling(guest);
+}
+
+static void test_paused(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(.machine_options = LONGEST_WINDOW);
+
+    await_polling(guest);
+    guest_qmp_run(guest, "stop", NULL);
+    assert_idle(guest);
+    guest_qmp_run(guest, "cont", NULL);
+    await_polling(guest);
+}
+
+/* A disk's completion must get through while requests never run out. */
+static void test_gives_way_to_disk(void)
+{
+    g_autoptr(Guest) guest = START_PATCHED(.machine_options = LONGEST_WINDOW,
+                                           .vcpus = VCPUS, .disk_size = MiB);
+    struct ide_segment segment = { 2 * BUCKET, 64 * KiB };
+
+    for (unsigned round = 0; round < 5; round++) {
+        unsigned edges = guest_isa_edges(guest, IDE_DISK_IRQ);
+
+        fill_noise(guest_disk(guest), segment.size, round);
+        await_polling(guest);
+        post_on_all(guest, 1);
+        ide_dma_start(guest, false, 0, &segment, 1, SCRATCH);
+        for (unsigned turn = 0; guest_isa_edges(guest, IDE_DISK_IRQ) == edges;
+             turn++) {
+            g_assert_cmpuint(turn, <, MAX_TURNS);
+            repost(guest, 1 + turn % (VCPUS - 1));
+        }
+        wait_for_all(guest, 1);
+        g_assert_true(ide_dma_finish(guest));
+        assert_memory(guest, segment.address, guest_disk(guest), segment.size);
+    }
+}
+
+static gint monitor_answered;
+
+static void *ask_monitor(void *guest)
+{
+    guest_qmp_run(guest, "query-status", NULL);
+    g_atomic_int_set(&monitor_answered, true);
+    return NULL;
+}
+
+/* The same for a file descriptor, of which the poller knows nothing. */
+static void test_gives_way_to_monitor(void)
+{
+    g_autoptr(Guest) guest =
+        START_PATCHED(.machine_options = LONGEST_WINDOW, .vcpus = VCPUS);
+    GThread *thread;
+
+    await_polling(guest);
+    post_on_all(guest, 0);
+    thread = g_thread_new("monitor", ask_monitor, guest);
+    for (unsigned turn = 0; !g_atomic_int_get(&monitor_answered); turn++) {
+        g_assert_cmpuint(turn, <, MAX_TURNS);
+        repost(guest, turn % VCPUS);
+    }
+    g_thread_join(thread);
+    wait_for_all(guest, 0);
+}
+
+/* However eager the others are, a vCPU waits for a few turns of them at most.
+ */
+static void test_fair(void)
+{
+    g_autoptr(Guest) guest =
+        START_PATCHED(.machine_options = LONGEST_WINDOW, .vcpus = VCPUS);
+    const unsigned patient[] = { VCPUS - 1, VCPUS / 2, 0 };
+
+    await_polling(guest);
+    post_on_all(guest, 0);
+    for (size_t i = 0; i < 4 * G_N_ELEMENTS(patient); i++) {
+        unsigned waiting = patient[i % G_N_ELEMENTS(patient)], overtaken = 0;
+
+        repost(guest, waiting);
+        for (unsigned vcpu = 0; !is_answered(guest, waiting);
+             vcpu = (vcpu + 1) % VCPUS) {
+            if (vcpu != waiting && is_answered(guest, vcpu)) {
+                repost(guest, vcpu);
+                g_assert_cmpuint(++overtaken, <, 5 * VCPUS);
+            }
+        }
+    }
+    wait_for_all(guest, 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/polling/off-by-default", test_off_by_default);
+    g_test_add_func("/polling/idle", test_idle);
+    g_test_add_func("/polling/paused", test_paused);
+    g_test_add_func("/polling/gives-way-to-disk", test_gives_way_to_disk);
+    g_test_add_func("/polling/gives-way-to-monitor", test_gives_way_to_monitor);
+    g_test_add_func("/polling/fair", test_fair);
+    return g_test_run();
+}
