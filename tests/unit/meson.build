@@ -16,7 +16,7 @@ test_bed_dep = declare_dependency(
 
 unit_tests = {
   'mapcache': ['budget', 'counters', 'grant', 'holes', 'invalidate', 'lock',
-               'lookup', 'model', 'pin', 'xen'],
+               'lookup', 'model', 'no-memory', 'pin', 'xen'],
   'ioreq': ['engine', 'engine-random', 'poll', 'ring'],
 }
 
@@ -25,6 +25,7 @@ foreach part, names : unit_tests
     test(part + '-' + name,
       executable('test-' + name, 'test-@0@.c'.format(name),
         dependencies: test_bed_dep,
+        link_args: name == 'no-memory' ? '-Wl,--wrap=calloc' : [],
       ),
       protocol: 'tap',
       suite: 'unit',
