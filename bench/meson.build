@@ -59,6 +59,7 @@ dmio_bench = executable('dmio-bench',
     'tool/chart.c',
     'tool/command.c',
     'tool/compare.c',
+    'tool/cpus.c',
     'tool/json.c',
     'tool/main.c',
     'tool/measure.c',
@@ -80,3 +81,8 @@ dmio_bench = executable('dmio-bench',
   include_directories: bench_include_tool,
   install: true,
 )
+
+install_man('dmio-bench.1')
+install_data('dmio-bench.bash', rename: 'dmio-bench', install_dir: completion_dir)
+
+subdir('xen')

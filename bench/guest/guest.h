@@ -12,6 +12,8 @@
 #ifndef DMIO_GUEST_H
 #define DMIO_GUEST_H
 
+#include <sched.h>
+
 #include <glib.h>
 #include <json-glib/json-glib.h>
 
@@ -42,6 +44,7 @@ struct guest_config {
     uint64_t cdrom_size; /* adds a CD-ROM, secondary master */
     const char *vga;     /* adds "VGA" or "cirrus-vga", at PCI_VGA */
 
+    const cpu_set_t *cpus; /* for QEMU; default: those of this process */
     bool no_grant_device;
     uint64_t rlimit_as; /* at exec; stock QEMU lifts it when it runs as root */
     unsigned spin_us;   /* before a wait sleeps; default 20 */

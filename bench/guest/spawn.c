@@ -139,6 +139,9 @@ static void set_up_child(void *opaque)
     }
     /* A wrapper needs a signal that it can pass on. */
     prctl(PR_SET_PDEATHSIG, guest->config.wrapper ? SIGTERM : SIGKILL);
+    if (guest->config.cpus) {
+        sched_setaffinity(0, sizeof(cpu_set_t), guest->config.cpus);
+    }
     if (limit.rlim_cur) {
         setrlimit(RLIMIT_AS, &limit);
     }

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "cpus.h"
+
 static void set_text(JsonObject *object, const char *name, const char *text)
 {
     if (text) {
@@ -144,7 +146,7 @@ char *results_to_json(const GPtrArray *results, const struct settings *settings)
     json_object_set_int_member(top, "version", RESULT_VERSION);
     set_text(top, "hypervisor", "stand-in");
     set_text(top, "cpu", cpu);
-    json_object_set_int_member(top, "cpus", g_get_num_processors());
+    json_object_set_int_member(top, "cpus", CPU_COUNT(all_cpus()));
     json_object_set_int_member(top, "runs", settings->runs);
     json_object_set_boolean_member(top, "quick", settings->divisor > 1);
     for (enum side side = 0; side < SIDES; side++) {

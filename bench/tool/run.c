@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "cpus.h"
+
 static char *join_options(const char *first, const char *second)
 {
     return first && second ? g_strconcat(first, ",", second, NULL)
@@ -71,6 +73,7 @@ Run *run_start(const struct job *job, const struct settings *settings,
                                          .machine_options = run->options,
                                          .wrapper = wrapper,
                                          .may_fail = true };
+    run->config.cpus = cpus_for_qemu();
     if (job->dmio_options && !qemu->has_dmio) {
         run_skip(run, "is not patched");
     }

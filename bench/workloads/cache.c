@@ -2,6 +2,8 @@
 /* The map cache: called directly, under a balloon driver, and idle. */
 #include "workload.h"
 
+#include "cpus.h"
+
 #define BACKING PATTERN_SIZE
 #define HIGH_RAM (4 * GiB)
 #define PROBE_NS 20000000
@@ -23,7 +25,9 @@ static void configure_direct(Run *run)
 
     run->config.ram = 64 * GiB;
     run->config.backing = BACKING;
-    if (direct->probe.threads > g_get_num_processors()) {
+    /* The guest sleeps meanwhile. */
+    run->config.cpus = all_cpus();
+    if ((int)direct->probe.threads > CPU_COUNT(all_cpus())) {
         run_skip(run, "would need a second CPU");
     }
 }

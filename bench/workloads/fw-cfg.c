@@ -64,6 +64,22 @@ static void check(Run *run)
     run_receive_memory(run, BUFFER, pattern(), load_size(run));
 }
 
+/* A boot loads its kernel once, into memory that QEMU has yet to map. */
+static void add_first_load(const struct activity *on_a,
+                           const struct activity *on_b)
+{
+    static struct activity cold[SIDES];
+    struct workload *workload = catalogue_add(
+        "fw-cfg/insb-vs-dma-cold", "the same, as the first load of a new QEMU",
+        NULL, NULL, 0);
+
+    for (enum side side = 0; side < SIDES; side++) {
+        cold[side] = side == SIDE_A ? *on_a : *on_b;
+        cold[side].needs_fresh_qemu = true;
+        workload->jobs[side].activity = &cold[side];
+    }
+}
+
 void add_fw_cfg_workloads(void)
 {
     static const struct activity by_port = {
@@ -95,6 +111,7 @@ void add_fw_cfg_workloads(void)
                   &by_port, NULL, 0)
         ->jobs[SIDE_A]
         .activity = &by_dma;
+    add_first_load(&by_dma, &by_port);
     catalogue_add("fw-cfg/insb-vs-empty",
                   "as many empty round trips against rep insb, both on B",
                   &by_port, NULL, 0)

@@ -12,6 +12,7 @@ static const struct {
 } goals[] = {
     { "fw-cfg/insb", { .ratio = 500 }, true },
     { "fw-cfg/insb-vs-dma", { .ratio = 1 }, true },
+    { "fw-cfg/insb-vs-dma-cold", { .ratio = 1 }, false },
     { "fw-cfg/insb-vs-empty", { METRIC_WALL, .ratio = 1 / 1.3 }, true },
     { "ide/insw", { .ratio = 40 }, false },
     { "ide/outsw", { .ratio = 40 }, false },

@@ -8,11 +8,11 @@
 
 #include <inttypes.h>
 
-#include "run.h"
+#include "result.h"
 #include "scratch.h"
 #include "trace-reader.h"
 
-#define TURNS 8
+#define TURNS 33
 #define REQUESTS_PER_TURN 256
 
 struct tracing {
@@ -126,24 +126,26 @@ static double service_with_tracing(Run *run, bool on)
     uint64_t before;
 
     set_tracing(run, on);
-    /* The first traced request also sends the names of all regions. */
-    send_requests(run, 1);
+    /* Warms up, and lets the names of all regions go out. */
+    send_requests(run, REQUESTS_PER_TURN);
     before = guest_service_ns(run->guest);
     send_requests(run, REQUESTS_PER_TURN);
-    session->traced += on ? 1 + REQUESTS_PER_TURN : 0;
+    session->traced += on ? 2 * REQUESTS_PER_TURN : 0;
     return guest_service_ns(run->guest) - before;
 }
 
+/* The median turn, since one stall would swamp a small difference. */
 static uint64_t work(Run *run)
 {
-    uint64_t turns = run_amount(run, TURNS);
+    struct series added = { .count = run_amount(run, TURNS) };
 
-    run->values[METRIC_SERVICE] = 0;
-    for (uint64_t turn = 0; turn < turns; turn++) {
-        run->values[METRIC_SERVICE] += service_with_tracing(run, true);
-        run->values[METRIC_SERVICE] -= service_with_tracing(run, false);
+    for (unsigned turn = 0; turn < added.count; turn++) {
+        added.samples[turn] = service_with_tracing(run, true);
+        added.samples[turn] -= service_with_tracing(run, false);
     }
-    return turns * REQUESTS_PER_TURN;
+    series_summarise(&added);
+    run->values[METRIC_SERVICE] = added.median;
+    return REQUESTS_PER_TURN;
 }
 
 static bool accept_request(void *opaque, const struct trace_request *request)
