@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How much of this machine and this process the cache may take. */
+#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -26,7 +27,7 @@ static uint64_t first_number_in(const char *path, uint64_t otherwise)
 
     if (file) {
         if (fgets(line, sizeof(line), file)) {
-            number = strtoull(line, NULL, 10);
+            number = strtoumax(line, NULL, 10);
         }
         fclose(file);
     }
@@ -35,7 +36,7 @@ static uint64_t first_number_in(const char *path, uint64_t otherwise)
 
 uint64_t dmio_default_budget(uint64_t guest_bytes)
 {
-    uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    uint64_t ram = (uint64_t)sysconf(_SC_PHYS_PAGES) * getauxval(AT_PAGESZ);
 
     /*
      * A mapped page costs up to 80 bytes here: its page table entry, its slot
@@ -60,7 +61,7 @@ uint64_t dmio_address_space_share(void)
     if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY) {
         return SIZE_MAX / 2;
     }
-    used = first_number_in("/proc/self/statm", 0) * sysconf(_SC_PAGESIZE);
+    used = first_number_in("/proc/self/statm", 0) * getauxval(AT_PAGESZ);
     if (limit.rlim_cur < used + 4 * DMIO_MIN_BUDGET) {
         return DMIO_MIN_BUDGET;
     }
