@@ -45,10 +45,12 @@ guest_dep = declare_dependency(
   include_directories: [bench_include, include_directories('guest')],
 )
 
-bench_include_tool = include_directories('tool')
+bench_tool_include = include_directories('tool')
 libm = cc.find_library('m')
+bench_statistics = files('tool/statistics.c')
 
 dmio_bench = executable('dmio-bench',
+  bench_statistics,
   files(
     'profile/cachegrind.c',
     'profile/calls.c',
@@ -66,7 +68,6 @@ dmio_bench = executable('dmio-bench',
     'tool/replay.c',
     'tool/run.c',
     'tool/scratch.c',
-    'tool/statistics.c',
     'tool/table.c',
     'workloads/cache.c',
     'workloads/fw-cfg.c',
@@ -78,7 +79,7 @@ dmio_bench = executable('dmio-bench',
   ),
   c_args: bench_args,
   dependencies: [guest_dep, trace_reader_dep, libm],
-  include_directories: bench_include_tool,
+  include_directories: bench_tool_include,
   install: true,
 )
 

@@ -1,6 +1,26 @@
-test('guest', executable('guest-test', 'guest-test.c', dependencies: guest_dep),
-  depends: standin,
+test('bench-statistics',
+  executable('statistics-test', 'statistics-test.c', bench_statistics,
+             dependencies: [guest_dep, libm],
+             include_directories: bench_tool_include),
   protocol: 'tap',
-  suite: 'qemu',
-  timeout: 120,
+  suite: 'unit',
 )
+test('bench-without-qemu', find_program('without-qemu'),
+     args: dmio_bench, depends: standin, protocol: 'tap', suite: 'unit',
+     timeout: 120)
+
+test('guest', executable('guest-test', 'guest-test.c', dependencies: guest_dep),
+     depends: standin, protocol: 'tap', suite: 'qemu', timeout: 120)
+
+foreach suite, cases : {
+  'qemu': [
+    'one_of_each_kind', 'different_bytes_fail',
+    'wrong_bytes_fail_even_on_both_sides', 'skips_give_their_reason',
+    'machine_options_reach_qemu', 'check', 'replay',
+  ],
+  'slow': ['every_workload', 'profile'],
+}
+  test('bench-' + suite, find_program('with-qemu'),
+       args: [dmio_bench] + cases, depends: standin, protocol: 'tap',
+       suite: suite, timeout: 600)
+endforeach
