@@ -88,7 +88,7 @@ static void watch_host(Run *run, enum watch_id id, const char *what,
 
 static void fill_and_watch_memory(Run *run)
 {
-    /* Cirrus moves VRAM about, but its frames stay the same. */
+    /* VRAM keeps its frames wherever the guest puts it. */
     uint8_t *vram = guest_memory(run->guest, VGA_FRAMEBUFFER);
 
     g_assert_true(guest_memory(run->guest, VGA_FRAMEBUFFER + VRAM_SIZE - 1) ==

@@ -104,7 +104,7 @@ static void cover_in_mid_string(Run *run)
     write_config(run, PCI_TESTDEV, PCI_BASE_ADDRESS_1, 4, PCI_TESTDEV_PORTS);
 }
 
-/* Moving VRAM moves its frames, and the names under which they get dirty. */
+/* The buffer follows the BAR, as do the pages that are reported dirty. */
 static void move_framebuffer(Run *run)
 {
     uint32_t away = 0xfa000000;

@@ -139,9 +139,26 @@ static void draw(Run *run)
         /* Scrolling, in which each read loads the latches for its write. */
         send_string_at(run, access, count,
                        access.addr + PICK(run, 1, -1, 80, -80, 0));
+    } else if (one_in(run, 12)) {
+        /* The buffer is the VRAM behind the window, four bytes for each. */
+        send_string_at(run, access, count,
+                       VGA_FRAMEBUFFER + (access.addr & 0xffff) * 4 +
+                           below(run, 64));
     } else {
         send_string(run, access, count);
     }
+}
+
+/* Write mode 1 shows what the last read left in the latches. */
+static void copy_latches(Run *run)
+{
+    set(run, VGA_GRAPHICS, GR_MODE, 0);
+    send_string(run, mmio_access(IOREQ_READ, VGA_WINDOW + below(run, 8192), 2),
+                any_count(run));
+    set(run, VGA_GRAPHICS, GR_MODE, 1);
+    send_string(run, mmio_access(IOREQ_WRITE, VGA_WINDOW + below(run, 8192), 2),
+                any_count(run));
+    set(run, VGA_GRAPHICS, GR_MODE, 0);
 }
 
 void scene_vga(Run *run)
@@ -160,6 +177,9 @@ void scene_vga(Run *run)
     }
     for (unsigned left = 1 + below(run, 8); left; left--) {
         draw(run);
+    }
+    if (one_in(run, 10)) {
+        copy_latches(run);
     }
     observe_memory(run, VGA_FRAMEBUFFER, LEGACY_VRAM);
 }
