@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "daemon.h"
 
+#include <errno.h>
 #include <lttng/lttng.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,7 +13,9 @@
 #include "message.h"
 
 #define START_TIMEOUT (60 * G_TIME_SPAN_SECOND)
+#define STOP_TIMEOUT (10 * G_TIME_SPAN_SECOND)
 #define RIVAL_TIMEOUT (2 * G_TIME_SPAN_SECOND)
+#define OUTPUT_SHOWN 1000
 
 static GPid own_daemon;
 static volatile sig_atomic_t ready;
@@ -27,39 +31,41 @@ static void leave_terminal(void *unused)
     setsid();
 }
 
-static bool spawn_daemon(void)
+static bool spawn_daemon(int log)
 {
     const char *argv[] = { "lttng-sessiond", "--no-kernel", "--sig-parent",
                            NULL };
     g_autoptr(GError) error = NULL;
 
     signal(SIGUSR1, on_ready);
-    return g_spawn_async(NULL, (char **)argv, NULL,
-                         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                             G_SPAWN_STDOUT_TO_DEV_NULL |
-                             G_SPAWN_STDERR_TO_DEV_NULL,
-                         leave_terminal, NULL, &own_daemon, &error) ||
+    return g_spawn_async_with_fds(
+               NULL, (char **)argv, NULL,
+               G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, leave_terminal,
+               NULL, &own_daemon, -1, log, log, &error) ||
            record_fail("no LTTng session daemon runs; install lttng-tools: %s",
                        error->message);
 }
 
+/* It can hang on its way out, if told to go while it starts. */
 static void stop_daemon(void)
 {
+    gint64 deadline = g_get_monotonic_time() + STOP_TIMEOUT;
+
     kill(own_daemon, SIGTERM);
-    waitpid(own_daemon, NULL, 0);
+    while (waitpid(own_daemon, NULL, WNOHANG) == 0) {
+        if (g_get_monotonic_time() > deadline) {
+            kill(-own_daemon, SIGKILL);
+        }
+        interrupt_nap();
+    }
     own_daemon = 0;
 }
 
-bool daemon_acquire(void)
+static bool await_daemon(int log)
 {
     gint64 deadline = g_get_monotonic_time() + START_TIMEOUT;
+    char output[OUTPUT_SHOWN + 1] = "";
 
-    if (lttng_session_daemon_alive() == 1) {
-        return true;
-    }
-    if (!spawn_daemon()) {
-        return false;
-    }
     while (g_get_monotonic_time() < deadline) {
         if (own_daemon ? ready : lttng_session_daemon_alive() == 1) {
             return true;
@@ -74,8 +80,28 @@ bool daemon_acquire(void)
     if (own_daemon) {
         stop_daemon();
     }
-    return record_fail("LTTng's session daemon did not start; run "
-                       "`lttng-sessiond --no-kernel` to see why");
+    return record_fail("LTTng's session daemon did not start: %s",
+                       pread(log, output, OUTPUT_SHOWN, 0) > 0
+                           ? g_strchomp(output)
+                           : "it gave no reason");
+}
+
+bool daemon_acquire(void)
+{
+    bool started;
+    int log;
+
+    if (lttng_session_daemon_alive() == 1) {
+        return true;
+    }
+    /* No pipe, since the daemon may outlive its reader. */
+    log = memfd_create("lttng-sessiond", MFD_CLOEXEC);
+    if (log < 0) {
+        return record_fail("cannot create a file: %s", g_strerror(errno));
+    }
+    started = spawn_daemon(log) && await_daemon(log);
+    close(log);
+    return started;
 }
 
 void daemon_release(void)
