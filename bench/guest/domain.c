@@ -81,6 +81,7 @@ void guest_create_domain(Guest *guest)
     guest->cdrom = create_file("dmio-cdrom", config->cdrom_size);
 
     domain = guest->domain = (struct domain *)guest->domain_file.data;
+    g_assert(domain);
     domain->gfns = gfns;
     domain->low_ram_end = low_end;
     domain->high_ram_end = high_end;

@@ -99,6 +99,7 @@ void guest_swap_page(Guest *guest, uint64_t address)
         guest_fail(guest, "the stand-in has run out of frames");
         return;
     }
+    g_assert(guest->frames.data);
     memset(guest->frames.data + frame * GUEST_PAGE, 0, GUEST_PAGE);
     replace_frame(guest, address, P2M_FRAME(frame));
 }

@@ -108,7 +108,11 @@ static GStrv command_line(const struct child_setup *setup, const char *standin)
               DOMAIN_ID, config->ram / KiB, config->vcpus, setup->qmp_fd);
     add_devices(argv, setup->guest);
     if (setup->incoming_fd >= 0) {
-        add_words(argv, "-incoming fd:%d", setup->incoming_fd);
+        /* 7.2 has no file: address, and 11.1 refuses fd: for a file. */
+        g_autofree char *address = g_strdup_printf(
+            "exec:cat /proc/%d/fd/%d", (int)getpid(), setup->incoming_fd);
+
+        g_strv_builder_add_many(argv, "-incoming", address, NULL);
     }
     if (config->args) {
         g_strv_builder_addv(argv, (const char **)config->args);
@@ -130,7 +134,6 @@ static void set_up_child(void *opaque)
         guest->disk.fd,
         guest->cdrom.fd,
         setup->qmp_fd,
-        setup->incoming_fd,
     };
     struct rlimit limit = { guest->config.rlimit_as, guest->config.rlimit_as };
 

@@ -275,7 +275,7 @@ static void add_shapes(const struct kind *kind)
 }
 
 #define ON(where, what, bytes) \
-    .device = where, .instruction = what, .size = bytes
+    .device = (where), .instruction = (what), .size = (bytes)
 
 static const struct kind kinds[] = {
     { "port/outsb",
