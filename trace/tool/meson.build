@@ -21,3 +21,63 @@ trace_reader_dep = declare_dependency(
   include_directories: trace_reader_include,
   dependencies: trace_reader_deps,
 )
+
+# Analysis and views, which the tests link too.
+trace_report_sources = files(
+  'analysis/advice.c',
+  'analysis/bars.c',
+  'analysis/classify.c',
+  'analysis/compare.c',
+  'analysis/cycles.c',
+  'analysis/edges.c',
+  'analysis/histogram.c',
+  'analysis/loops.c',
+  'analysis/namer.c',
+  'analysis/pc.c',
+  'analysis/profile.c',
+  'analysis/ranges.c',
+  'analysis/sites.c',
+  'analysis/stream.c',
+  'analysis/text.c',
+  'analysis/timeline.c',
+  'analysis/tree.c',
+  'views/comparison.c',
+  'views/flat.c',
+  'views/format.c',
+  'views/graph.c',
+  'views/html.c',
+  'views/json.c',
+  'views/loops.c',
+  'views/perfetto.c',
+  'views/stacks.c',
+  'views/summary.c',
+  'views/table.c',
+  'views/tree.c',
+)
+trace_report_include = include_directories('analysis', 'views')
+trace_report_deps = [trace_reader_dep, json_glib, dependency('gio-2.0')]
+trace_page = import('gnome').compile_resources(
+  'page', 'views/page.gresource.xml', source_dir: 'views')
+trace_report_dep = declare_dependency(
+  link_whole: static_library('trace-report', trace_report_sources, trace_page,
+                             include_directories: trace_report_include,
+                             dependencies: trace_report_deps),
+  include_directories: trace_report_include,
+  dependencies: trace_report_deps,
+)
+
+subdir('record')
+
+dmio_trace = executable('dmio-trace',
+  'diff.c',
+  'export.c',
+  'job.c',
+  'main.c',
+  'output.c',
+  'progress.c',
+  'report.c',
+  record_sources,
+  c_args: '-DDMIO_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [trace_report_dep, record_deps],
+  install: true,
+)

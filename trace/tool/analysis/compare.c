@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "compare.h"
+
+#include "classify.h"
+
+struct pairing {
+    GPtrArray *changes;
+    GHashTable *by_identity;
+};
+
+static void free_change(void *pointer)
+{
+    struct change *change = pointer;
+
+    g_free(change->name);
+    g_free(change);
+}
+
+/* Takes @identity and @name. */
+static void add(struct pairing *pairing, char *identity, char *name, int side,
+                const struct cost *cost)
+{
+    struct change *change = g_hash_table_lookup(pairing->by_identity, identity);
+
+    if (change) {
+        g_free(identity);
+        g_free(name);
+    } else {
+        change = g_new0(struct change, 1);
+        change->name = name;
+        g_hash_table_insert(pairing->by_identity, identity, change);
+        g_ptr_array_add(pairing->changes, change);
+    }
+    cost_add(&change->costs[side], cost);
+}
+
+static void add_loops(struct pairing *pairing, const struct profile *profile,
+                      int side)
+{
+    for (guint i = 0; i < profile->ranked_loops->len; i++) {
+        const struct loop *loop = profile->ranked_loops->pdata[i];
+
+        add(pairing, loop_identity(loop), g_strdup(loop->title), side,
+            &loop->cost);
+    }
+}
+
+static void add_sites(struct pairing *pairing, const struct profile *profile,
+                      int side)
+{
+    for (guint i = 0; i < profile->ranked_sites->len; i++) {
+        const struct site *site = profile->ranked_sites->pdata[i];
+
+        add(pairing, site_identity(site), site_describe(site), side,
+            &site->cost);
+    }
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static struct cost size_of(const struct change *change, bool timed)
+{
+    const struct cost *costs = change->costs;
+
+    return (struct cost){
+        .requests = distance(costs[0].requests, costs[1].requests),
+        .time_ns = timed ? distance(costs[0].time_ns, costs[1].time_ns) : 0,
+    };
+}
+
+static int compare_changes(const void *first, const void *second, void *timed)
+{
+    struct cost a = size_of(*(struct change *const *)first, *(bool *)timed);
+    struct cost b = size_of(*(struct change *const *)second, *(bool *)timed);
+
+    return cost_compare(&a, &b);
+}
+
+static GPtrArray *pair(struct comparison *comparison,
+                       void (*add_all)(struct pairing *, const struct profile *,
+                                       int))
+{
+    struct pairing pairing = {
+        .changes = g_ptr_array_new_with_free_func(free_change),
+        .by_identity =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    GPtrArray *changes = pairing.changes;
+
+    add_all(&pairing, comparison->profiles[0], 0);
+    add_all(&pairing, comparison->profiles[1], 1);
+    g_hash_table_unref(pairing.by_identity);
+    g_ptr_array_sort_with_data(changes, compare_changes, &comparison->timed);
+    while (changes->len) {
+        struct cost size =
+            size_of(changes->pdata[changes->len - 1], comparison->timed);
+
+        if (size.requests || size.time_ns) {
+            break;
+        }
+        g_ptr_array_remove_index(changes, changes->len - 1);
+    }
+    return changes;
+}
+
+void comparison_init(struct comparison *comparison, const struct profile *a,
+                     const struct profile *b)
+{
+    comparison->profiles[0] = a;
+    comparison->profiles[1] = b;
+    comparison->timed = a->info.timed && b->info.timed;
+    comparison->loops = pair(comparison, add_loops);
+    comparison->sites = pair(comparison, add_sites);
+}
+
+void comparison_clear(struct comparison *comparison)
+{
+    g_ptr_array_unref(comparison->loops);
+    g_ptr_array_unref(comparison->sites);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where a result goes.  A file is replaced only by a complete result. */
+#ifndef TRACE_OUTPUT_H
+#define TRACE_OUTPUT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+struct output {
+    FILE *file;
+    const char *name;
+    char *target, *draft; /* NULL unless a regular file is being replaced */
+};
+
+/* A path of NULL or "-" is standard output. */
+bool output_open(struct output *output, const char *path, GError **error);
+bool output_commit(struct output *output, GError **error);
+
+/* Drops what was not committed.  Also takes a structure of zeros. */
+void output_clear(struct output *output);
+
+#endif
