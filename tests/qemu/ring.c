@@ -103,8 +103,11 @@ int main(int argc, char **argv)
     g_test_add_func("/ring/idle", test_idle);
     g_test_add_data_func("/ring/endless-producer", "dmio=on",
                          test_endless_producer);
-    g_test_add_data_func("/ring/endless-producer-engine-off", "dmio=off",
-                         test_endless_producer);
+    /* QEMU 7.2's own loop, which this option asks for, has no bound. */
+    if (qemu_is_at_least(10)) {
+        g_test_add_data_func("/ring/endless-producer-engine-off", "dmio=off",
+                             test_endless_producer);
+    }
     g_test_add_func("/ring/malformed-slots", test_malformed_slots);
     return g_test_run();
 }

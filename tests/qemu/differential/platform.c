@@ -130,12 +130,16 @@ void scene_dirty_log(Run *run)
     }
 }
 
-/* The reset comes after the string, and takes every BAR away. */
+/*
+ * The reset comes after the string, and takes every BAR away. QEMU's main loop
+ * repeats it after the reply, so nothing is observed until that is done.
+ */
 void scene_reset(Run *run)
 {
     static const uint8_t values[] = { 0x02, 0x06, 0x02 };
 
-    send_data(run, port_access(IOREQ_WRITE, RESET_CONTROL, 1), sizeof(values),
-              values);
+    store(run, TABLES, values, sizeof(values));
+    guest_outs(run->guest, RESET_CONTROL, 1, TABLES, sizeof(values));
+    guest_qmp_run(run->guest, "query-status", NULL);
     g_assert_cmpuint(guest_counter(run->guest, COUNT_REBOOTS), >, 0);
 }
