@@ -11,7 +11,7 @@ static const struct view {
     void (*print)(FILE *out, const struct profile *profile, unsigned rows);
     unsigned default_rows;
 } views[] = {
-    { "loops", print_loops, 15 },
+    { "loops", print_loops, USUAL_LOOPS },
     { "flat", print_flat, 30 },
     { "graph", print_graph, 10 },
     { "tree", print_tree, 10 },

@@ -69,9 +69,6 @@ static enum loop_kind find_kind(const struct loop *loop)
 {
     const struct site *subject = loop->subject;
 
-    if (loop->is_silence) {
-        return LOOP_SILENCE;
-    }
     if (subject->key.type == TRACE_INVALIDATE) {
         return LOOP_INVALIDATIONS;
     }
@@ -93,11 +90,18 @@ static enum loop_kind find_kind(const struct loop *loop)
 
 void classify_loop(struct loop *loop)
 {
+    GString *title;
+
     loop->subject = find_subject(loop)->site;
     loop->kind = find_kind(loop);
-    loop->title = g_strconcat(loop_kind_name(loop->kind),
-                              loop->is_silence ? " after " : ": ",
-                              loop->subject->label, NULL);
+    title = g_string_new(loop_kind_name(loop->kind));
+    if (loop->kind != LOOP_PCI_SCAN && loop->kind != LOOP_INVALIDATIONS) {
+        g_string_append_printf(title, ": %s", loop->subject->label);
+    }
+    if (loop->kind == LOOP_POLLING && loop->leaves->len > 1) {
+        g_string_append_printf(title, " and %u more", loop->leaves->len - 1);
+    }
+    loop->title = g_string_free(title, FALSE);
 }
 
 char *loop_describe_body(const struct loops *loops, const struct loop *loop)
@@ -127,7 +131,7 @@ char *loop_identity(const struct loop *loop)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
 
-    for (guint i = 0; loop->kind != LOOP_NONE && i < loop->leaves->len; i++) {
+    for (guint i = 0; loop->period && i < loop->leaves->len; i++) {
         g_ptr_array_add(
             parts,
             site_identity(g_array_index(loop->leaves, struct leaf, i).site));

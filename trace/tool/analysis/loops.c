@@ -9,7 +9,7 @@
 #define MAX_LOOPS 16384
 #define MAX_STEPS 131072
 #define MAX_LOOSE_LEAVES 65536
-/* The second half of the room is kept for runs of this many requests or ns. */
+/* The second half of the room is kept for runs that are this big. */
 #define BIG_RUN_REQUESTS 1024
 #define BIG_RUN_NS NS_PER_SECOND
 /* A run goes on after this many foreign requests, such as an interrupt's. */
@@ -31,8 +31,8 @@ static gboolean loops_equal(const void *first, const void *second)
     const struct loop *a = first, *b = second;
 
     return a->owner.domain == b->owner.domain &&
-           a->owner.vcpu == b->owner.vcpu && a->is_silence == b->is_silence &&
-           a->has_strings == b->has_strings && a->period == b->period &&
+           a->owner.vcpu == b->owner.vcpu && a->has_strings == b->has_strings &&
+           a->period == b->period &&
            memcmp(a->body, b->body, a->period * sizeof(*a->body)) == 0;
 }
 
@@ -80,6 +80,7 @@ static struct loop *add_loop(struct loops *loops, const struct loop *key)
     struct loop *loop = g_memdup2(key, sizeof(*key));
 
     loop->body = g_memdup2(key->body, key->period * sizeof(*key->body));
+    loop->start_ns = UINT64_MAX;
     loop->symbol = FIRST_LOOP_SYMBOL + loops->all->len;
     loop->leaves = g_array_new(FALSE, FALSE, sizeof(struct leaf));
     loops->steps += key->period;
@@ -134,7 +135,7 @@ static void charge_step(const struct loops *loops, struct loop *loop,
     guint i = 0;
 
     /* An inner loop has taken its own requests. */
-    if (!step->cost.requests && !loop->is_silence) {
+    if (!step->cost.requests) {
         return;
     }
     while (i < loop->leaves->len &&
@@ -170,7 +171,7 @@ static void add_run(struct loop *loop, const struct run *run)
 
     loop->iterations += run->iterations;
     loop->start_ns = MIN(loop->start_ns, run->extent.start_ns);
-    if (loop->runs && !loop->is_silence &&
+    if (loop->runs && loop->kind != LOOP_SILENCE &&
         run->extent.first - current->extent.next <= MAX_INTERRUPTION) {
         extent_extend(&current->extent, &run->extent);
         current->iterations += run->iterations;
@@ -184,17 +185,17 @@ static void add_run(struct loop *loop, const struct run *run)
 }
 
 struct loop *loops_add_cycle(struct loops *loops, struct vcpu_id owner,
-                             const struct cycle *cycle, bool is_silence)
+                             const struct cycle *cycle)
 {
     uint16_t body[MAX_PERIOD];
     struct run run = { .extent = cycle->extent,
                        .iterations = cycle->iterations };
     struct loop key = {
         .owner = owner,
-        .is_silence = is_silence,
+
         .period = cycle->period,
         .body = body,
-        .start_ns = UINT64_MAX,
+
     };
     struct loop *loop;
 
@@ -204,7 +205,7 @@ struct loop *loops_add_cycle(struct loops *loops, struct vcpu_id owner,
         run.time_ns += cycle->steps[i].cost.time_ns;
         key.has_strings |= cycle->steps[i].cost.strings > 0;
     }
-    if (!run.requests && !is_silence) {
+    if (!run.requests) {
         return NULL;
     }
     loop = g_hash_table_lookup(loops->by_body, &key);
@@ -226,22 +227,23 @@ struct loop *loops_add_cycle(struct loops *loops, struct vcpu_id owner,
     return loop;
 }
 
-struct loop *loops_new_outside(struct loops *loops, struct vcpu_id owner)
+struct loop *loops_new_bodiless(struct loops *loops, struct vcpu_id owner,
+                                enum loop_kind kind)
 {
     struct loop *loop = add_loop(loops, &(struct loop){ .owner = owner });
 
-    loop->kind = LOOP_NONE;
-    loop->title = g_strdup("outside loops");
+    loop->kind = kind;
+    loop->title = g_strdup(kind == LOOP_SILENCE ? "silence" : "outside loops");
     loop->leaf_numbers = g_hash_table_new(NULL, NULL);
     return loop;
 }
 
-static guint leaf_number(const struct loop *outside, const struct site *site)
+static guint leaf_number(const struct loop *bodiless, const struct site *site)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(outside->leaf_numbers, site));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(bodiless->leaf_numbers, site));
 }
 
-void loops_add_loose(struct loops *loops, struct loop *outside,
+void loops_add_loose(struct loops *loops, struct loop *bodiless,
                      const struct token *token)
 {
     const struct site *site = loops_step_site(loops, token->symbol);
@@ -250,18 +252,24 @@ void loops_add_loose(struct loops *loops, struct loop *outside,
     if (!token->cost.requests && !token->cost.time_ns) {
         return;
     }
-    number = leaf_number(outside, site);
+    if (bodiless->kind == LOOP_SILENCE) {
+        add_run(bodiless, &(struct run){ .extent = token->extent,
+                                         .iterations = 1,
+                                         .time_ns = token->cost.time_ns,
+                                         .after = site });
+    }
+    number = leaf_number(bodiless, site);
     if (!number && loops->loose_leaves >= MAX_LOOSE_LEAVES) {
         site = loops->sites->overflow;
-        number = leaf_number(outside, site);
+        number = leaf_number(bodiless, site);
     }
     if (!number) {
-        number = outside->leaves->len + 1;
-        g_hash_table_insert(outside->leaf_numbers, (void *)site,
+        number = bodiless->leaves->len + 1;
+        g_hash_table_insert(bodiless->leaf_numbers, (void *)site,
                             GUINT_TO_POINTER(number));
         loops->loose_leaves++;
     }
-    charge(outside, number - 1, site, &token->cost);
+    charge(bodiless, number - 1, site, &token->cost);
 }
 
 static int compare_leaves(const void *first, const void *second)

@@ -20,8 +20,9 @@ enum loop_kind {
     LOOP_CYCLE,
     LOOP_PCI_SCAN,
     LOOP_INVALIDATIONS,
-    LOOP_SILENCE, /* its body is the request before it */
-    LOOP_NONE,    /* holds a vCPU's requests outside loops; has no body */
+    /* Each vCPU has one of these two.  They have no body and no subject. */
+    LOOP_SILENCE, /* each is charged to the site before it */
+    LOOP_NONE,    /* the requests outside loops */
 };
 
 struct vcpu_id {
@@ -32,6 +33,7 @@ struct vcpu_id {
 struct run {
     struct extent extent;
     uint64_t iterations, requests, time_ns;
+    const struct site *after; /* for a silence */
 };
 
 /* What one site cost within one loop. */
@@ -43,18 +45,18 @@ struct leaf {
 struct loop {
     /* These identify it. */
     struct vcpu_id owner;
-    bool is_silence, has_strings;
+    bool has_strings;
     unsigned period;
     uint16_t *body; /* symbols; see loops_step_site() */
 
     uint16_t symbol;
     enum loop_kind kind;
-    const struct site *subject; /* what it is named after; NULL for LOOP_NONE */
+    const struct site *subject; /* what it is named after */
     char *title;
 
     struct cost cost;
     GArray *leaves;
-    GHashTable *leaf_numbers; /* site -> index + 1, for LOOP_NONE */
+    GHashTable *leaf_numbers; /* site -> index + 1, if there is no body */
     uint64_t start_ns, iterations, runs;
     struct run current;
     struct run longest[LONGEST_RUNS]; /* unused ones have no iterations */
@@ -73,10 +75,12 @@ void loops_clear(struct loops *loops);
 
 /* Returns the loop, or NULL if there is no room: nothing is charged then. */
 struct loop *loops_add_cycle(struct loops *loops, struct vcpu_id owner,
-                             const struct cycle *cycle, bool is_silence);
+                             const struct cycle *cycle);
 
-struct loop *loops_new_outside(struct loops *loops, struct vcpu_id owner);
-void loops_add_loose(struct loops *loops, struct loop *outside,
+/* For LOOP_SILENCE and LOOP_NONE. */
+struct loop *loops_new_bodiless(struct loops *loops, struct vcpu_id owner,
+                                enum loop_kind kind);
+void loops_add_loose(struct loops *loops, struct loop *bodiless,
                      const struct token *token);
 
 /* Closes the last runs, and ranks each loop's leaves. */

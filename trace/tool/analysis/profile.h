@@ -8,7 +8,7 @@
 #include "stream.h"
 
 /* A domain that sends nothing for this long is silent. */
-#define SILENCE_NS (NS_PER_SECOND / 10)
+#define SILENCE_NS (NS_PER_SECOND / 4)
 #define ANY (-1)
 
 struct filter {

@@ -12,26 +12,34 @@ static void add_loose(void *opaque, const struct token *token)
     loops_add_loose(stream->loops, stream->outside, token);
 }
 
+static void observe_run(const struct stream *stream, const struct loop *loop,
+                        const struct cycle *run)
+{
+    if (stream->observer->run) {
+        stream->observer->run(stream->observer->opaque, loop, run);
+    }
+}
+
 /* Returns NULL if the cycle had to go to the requests outside loops. */
 static const struct loop *add_cycle(struct stream *stream,
-                                    const struct cycle *cycle, bool is_silence)
+                                    const struct cycle *cycle)
 {
     const struct loop *loop =
-        loops_add_cycle(stream->loops, stream->owner, cycle, is_silence);
+        loops_add_cycle(stream->loops, stream->owner, cycle);
 
-    if (!loop) {
-        for (unsigned i = 0; i < cycle->period; i++) {
-            add_loose(stream, &cycle->steps[i]);
-        }
-    } else if (stream->observer->run) {
-        stream->observer->run(stream->observer->opaque, loop, cycle);
+    if (loop) {
+        observe_run(stream, loop, cycle);
+        return loop;
     }
-    return loop;
+    for (unsigned i = 0; i < cycle->period; i++) {
+        add_loose(stream, &cycle->steps[i]);
+    }
+    return NULL;
 }
 
 static void add_outer_cycle(void *opaque, const struct cycle *cycle)
 {
-    add_cycle(opaque, cycle, false);
+    add_cycle(opaque, cycle);
 }
 
 static void pass_outwards(void *opaque, const struct token *token)
@@ -43,7 +51,7 @@ static void pass_outwards(void *opaque, const struct token *token)
 
 static void add_inner_cycle(void *opaque, const struct cycle *cycle)
 {
-    const struct loop *loop = add_cycle(opaque, cycle, false);
+    const struct loop *loop = add_cycle(opaque, cycle);
 
     if (loop) {
         pass_outwards(opaque, &(struct token){ .extent = cycle->extent,
@@ -59,7 +67,8 @@ struct stream *stream_new(struct vcpu_id owner, struct loops *loops,
     stream->owner = owner;
     stream->loops = loops;
     stream->observer = observer;
-    stream->outside = loops_new_outside(loops, owner);
+    stream->outside = loops_new_bodiless(loops, owner, LOOP_NONE);
+    stream->silence = loops_new_bodiless(loops, owner, LOOP_SILENCE);
     stream->inner.sink =
         (struct cycle_sink){ pass_outwards, add_inner_cycle, stream };
     stream->outer.sink =
@@ -87,7 +96,7 @@ static void end_repeats(struct stream *stream)
     if (token->cost.requests >= MIN_REPEATS || heavy >= MIN_HEAVY_REPEATS) {
         struct cycle cycle = cycle_of_one(token, token->cost.requests);
 
-        add_cycle(stream, &cycle, false);
+        add_cycle(stream, &cycle);
         token->cost = (struct cost){ 0 };
     }
     cycle_finder_push(&stream->inner, token);
@@ -121,7 +130,10 @@ void stream_add_silence(struct stream *stream, uint64_t start_ns,
     };
     struct cycle cycle = cycle_of_one(&token, 1);
 
-    add_cycle(stream, &cycle, true);
+    if (token.cost.time_ns) {
+        loops_add_loose(stream->loops, stream->silence, &token);
+        observe_run(stream, stream->silence, &cycle);
+    }
 }
 
 void stream_finish(struct stream *stream)

@@ -28,7 +28,7 @@ struct stream {
     struct vcpu_id owner;
     struct loops *loops;
     const struct observer *observer;
-    struct loop *outside;
+    struct loop *outside, *silence;
     uint64_t requests;
     struct site *last_site;
     struct token repeated; /* the requests in a row to last_site */

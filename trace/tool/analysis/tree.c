@@ -67,11 +67,14 @@ static void add_loop(struct tree_node *root, const struct profile *profile,
                      &loop->cost);
     node = add_child(node, TREE_LOOP, g_strdup(loop->title));
     node->cost = loop->cost;
-    for (guint i = 0; !loop->is_silence && i < loop->leaves->len; i++) {
+    for (guint i = 0; i < loop->leaves->len; i++) {
         const struct leaf *leaf = &g_array_index(loop->leaves, struct leaf, i);
+        g_autofree char *port = site_describe(leaf->site);
 
-        add_child(node, TREE_PORT, site_describe(leaf->site))->cost =
-            leaf->cost;
+        add_child(
+            node, TREE_PORT,
+            g_strconcat(loop->kind == LOOP_SILENCE ? "after " : "", port, NULL))
+            ->cost = leaf->cost;
     }
 }
 

@@ -131,6 +131,9 @@ static void set_runs(JsonObject *object, bool timed, const struct loop *loop)
         set_if(timed, entry, "end_ns", run->extent.end_ns);
         set_if(timed, entry, "time_ns", run->time_ns);
         set_number(entry, "iterations", run->iterations);
+        if (run->after) {
+            set_number(entry, "after", run->after->index);
+        }
     }
 }
 
@@ -147,19 +150,22 @@ static void set_loop(JsonObject *object, const struct profile *profile,
     set_if(knows_owner, object, "vcpu", loop->owner.vcpu);
     set_cost(object, profile, &loop->cost);
     if (loop->kind != LOOP_NONE) {
+        set_runs(object, profile->info.timed, loop);
+    }
+    if (loop->period) {
         g_autofree char *body = loop_describe_body(&profile->loops, loop);
         struct advice advice = advise(profile, loop);
 
         json_object_set_string_member(object, "device",
                                       device_of(loop->subject));
         json_object_set_string_member(object, "body", body);
-        set_runs(object, profile->info.timed, loop);
+
         set_if(profile->info.timed, object, "saving_ns", advice.saving_ns);
         json_object_set_string_member(object, "remedy",
                                       remedy_texts[advice.remedy].id);
     }
     ports = set_array(object, "ports");
-    for (guint i = 0; !loop->is_silence && i < loop->leaves->len; i++) {
+    for (guint i = 0; i < loop->leaves->len; i++) {
         const struct leaf *leaf = &g_array_index(loop->leaves, struct leaf, i);
         JsonObject *port = add_object(ports);
 

@@ -9,7 +9,8 @@
 #include "views.h"
 
 #define INDENT "      "
-#define MAX_BODY_TEXT 120
+#define USUAL_ROWS 12
+#define MAX_BODY_TEXT 64
 /* A run with less than this part of the trace is not listed by itself. */
 #define NOTABLE_RUN_DIVISOR 50
 
@@ -35,23 +36,21 @@ static void append_body(GString *line, const struct profile *profile,
 }
 
 static void note_advice(struct table *table, const struct profile *profile,
-                        const struct loop *loop)
+                        const struct loop *loop, enum remedy remedy)
 {
-    struct advice advice = advise(profile, loop);
     g_autoptr(GString) line = g_string_new(NULL);
 
     if (profile->vcpus > 1) {
         g_string_append_printf(line, "domain %u vCPU %u: ", loop->owner.domain,
                                loop->owner.vcpu);
     }
-    append_body(line, profile, loop);
-    if (advice.saving_ns) {
-        g_string_append_printf(line, "; removing it saves %s",
-                               format_duration(advice.saving_ns).text);
+    if (loop->kind == LOOP_SILENCE) {
+        g_string_append(line, "the guest computes, sleeps or waits");
+    } else {
+        append_body(line, profile, loop);
     }
-    if (advice.remedy != REMEDY_NONE) {
-        g_string_append_printf(line, "; remedy: %s",
-                               remedy_texts[advice.remedy].name);
+    if (remedy != REMEDY_NONE) {
+        g_string_append_printf(line, "; remedy: %s", remedy_texts[remedy].name);
     }
     table_note(table, INDENT "%s", line->str);
 }
@@ -62,17 +61,21 @@ static void note_runs(struct table *table, const struct profile *profile,
     uint64_t notable =
         profile_weight(profile, &profile->total) / NOTABLE_RUN_DIVISOR;
 
-    for (int i = 0; loop->runs > 1 && i < LONGEST_RUNS; i++) {
+    for (int i = 0; i < LONGEST_RUNS; i++) {
         const struct run *run = &loop->longest[i];
         struct figure iterations = format_count(run->iterations);
         struct figure time = format_duration(run->time_ns);
         struct figure start = format_moment(run->extent.start_ns);
+        bool is_notable =
+            (profile->info.timed ? run->time_ns : run->requests) > notable;
 
-        if ((profile->info.timed ? run->time_ns : run->requests) <= notable) {
+        if (run->after && (is_notable || i == 0)) {
+            g_autofree char *port = site_describe(run->after);
+
+            table_note(table, INDENT "%s at %s, after %s", time.text,
+                       start.text, port);
+        } else if (!is_notable || loop->runs == 1) {
             break;
-        }
-        if (loop->is_silence) {
-            table_note(table, INDENT "%s at %s", time.text, start.text);
         } else if (profile->info.timed) {
             table_note(table, INDENT "a run of %s in %s at %s", iterations.text,
                        time.text, start.text);
@@ -86,18 +89,18 @@ static void add_loop(struct table *table, const struct profile *profile,
                      const struct loop *loop)
 {
     const struct cost *cost = &loop->cost;
+    struct advice advice = advise(profile, loop);
 
-    table_cells(table, format_time(profile, cost->time_ns).text,
-                format_weight(profile, cost).text, format_service(cost).text,
-                format_between(cost).text,
-                profile->info.timed ? format_moment(loop->start_ns).text : "-",
-                format_count(loop->runs).text,
-                loop->is_silence ? "-" : format_count(loop->iterations).text,
-                cost->bytes ? format_count(cost->bytes).text : "-", loop->title,
-                NULL);
-    if (!loop->is_silence) {
-        note_advice(table, profile, loop);
-    }
+    table_cells(
+        table, format_time(profile, cost->time_ns).text,
+        format_weight(profile, cost).text, format_service(cost).text,
+        format_between(cost).text,
+        advice.saving_ns ? format_duration(advice.saving_ns).text : "-",
+        profile->info.timed ? format_moment(loop->start_ns).text : "-",
+        format_count(loop->runs).text,
+        loop->kind == LOOP_SILENCE ? "-" : format_count(loop->iterations).text,
+        cost->bytes ? format_count(cost->bytes).text : "-", loop->title, NULL);
+    note_advice(table, profile, loop, advice.remedy);
     note_runs(table, profile, loop);
 }
 
@@ -125,10 +128,10 @@ static void print_remedies(FILE *out, const struct profile *profile)
     table_columns(table, "Saves up to", "Requests", "<Remedy", NULL);
     for (unsigned i = 0; i < count; i++) {
         const struct remedy_text *text = &remedy_texts[prospects[i].remedy];
-        g_autofree char *line = g_strconcat(text->name, ": ", text->how, NULL);
 
         table_cells(table, format_time(profile, prospects[i].saving_ns).text,
-                    format_count(prospects[i].requests).text, line, NULL);
+                    format_count(prospects[i].requests).text, text->name, NULL);
+        table_note(table, INDENT "%s", text->how);
     }
     fputc('\n', out);
     table_print(table, out);
@@ -137,33 +140,38 @@ static void print_remedies(FILE *out, const struct profile *profile)
 void print_loops(FILE *out, const struct profile *profile, unsigned rows)
 {
     struct table *table = table_new();
-    struct cost outside = { 0 }, unlisted = { 0 };
-    unsigned loops = 0;
+    struct cost outside = { 0 }, rest = { 0 };
+    unsigned listed = 0, unlisted = 0;
+    bool has_kind[LOOP_NONE] = { false };
 
-    table_columns(table, "Time", "Share", "In QEMU", "Between", "Start", "Runs",
-                  "Iterations", "Bytes", "<Loop", NULL);
+    table_columns(table, "Time", "Share", "In QEMU", "Between", "Saving",
+                  "Start", "Runs", "Iterations", "Bytes", "<Loop", NULL);
     for (guint i = 0; i < profile->ranked_loops->len; i++) {
         const struct loop *loop = profile->ranked_loops->pdata[i];
 
         if (loop->kind == LOOP_NONE) {
             cost_add(&outside, &loop->cost);
-        } else if (loops++ < rows) {
+        } else if (rows == USUAL_LOOPS
+                       ? listed < USUAL_ROWS || !has_kind[loop->kind]
+                       : listed < rows) {
             add_loop(table, profile, loop);
+            has_kind[loop->kind] = true;
+            listed++;
         } else {
-            cost_add(&unlisted, &loop->cost);
+            cost_add(&rest, &loop->cost);
+            unlisted++;
         }
     }
-    if (!loops) {
+    if (!listed) {
         table_note(table, "No loops; --view flat lists the ports.");
     }
     table_print(table, out);
     fputc('\n', out);
-    if (loops > rows) {
-        g_autofree char *what =
-            g_strdup_printf("%s more loop%s", format_count(loops - rows).text,
-                            plural(loops - rows));
+    if (unlisted) {
+        g_autofree char *what = g_strdup_printf(
+            "%s more loop%s", format_count(unlisted).text, plural(unlisted));
 
-        print_remainder(out, profile, what, &unlisted);
+        print_remainder(out, profile, what, &rest);
     }
     print_remainder(out, profile, "Outside loops", &outside);
     print_remedies(out, profile);

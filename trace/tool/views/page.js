@@ -278,12 +278,12 @@ function buildTables() {
   buildTable('loops', loops, [
     ...costs,
     ['Between', loop => optional(ns => duration(loop.time_ns - ns), loop.service_ns)],
+    ['Saving', loop => loop.saving_ns ? duration(loop.saving_ns) : null],
     ['Start', loop => optional(moment, loop.start_ns)],
     number('Runs', 'runs'), number('Iterations', 'iterations'), number('Bytes', 'bytes'),
     ['<Loop', loopName],
-    ['<Steps', loop => loop.kind === 'silence' ? null : loop.body],
-    ['Removing it saves', loop => loop.saving_ns ? duration(loop.saving_ns) : null],
     ['<Remedy', loop => profile.remedies.find(r => r.id === loop.remedy)?.name ?? null],
+    ['<Steps', loop => loop.body ?? null],
   ], timed && showLongestRun);
   buildTable('remedies', profile.remedies, [
     time('Saves up to', 'saving_ns'), number('Requests', 'requests'),

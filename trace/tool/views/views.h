@@ -11,6 +11,9 @@
 /* What the trace is, and its warnings. */
 void print_summary(FILE *out, const struct profile *profile);
 
+/* As @rows: the dearest loops, and the dearest of each other kind. */
+#define USUAL_LOOPS 0
+
 void print_loops(FILE *out, const struct profile *profile, unsigned rows);
 void print_flat(FILE *out, const struct profile *profile, unsigned rows);
 void print_graph(FILE *out, const struct profile *profile, unsigned rows);
