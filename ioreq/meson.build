@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 ioreq_sources = files(
-  'bulk.c', 'check.c', 'engine.c', 'loop.c', 'poll.c', 'ram.c', 'regions.c',
+  'bulk.c', 'engine.c', 'loop.c', 'poll.c', 'ram.c', 'regions.c',
   'ring.c',
 )
 

@@ -110,7 +110,38 @@ enum dmio_flaw {
 };
 
 /* The field, if any, that has a value that Xen never sends. */
-DMIO_API enum dmio_flaw dmio_ioreq_flaw(const struct ioreq *req);
+static inline enum dmio_flaw dmio_ioreq_flaw(const struct ioreq *req)
+{
+    bool counted = req->data_is_ptr;
+    uint32_t max_size = 4;
+
+    switch (req->type) {
+    case IOREQ_TYPE_COPY:
+        counted = true;
+        max_size = 8;
+        break;
+    case IOREQ_TYPE_PCI_CONFIG:
+        counted = true;
+        break;
+    case IOREQ_TYPE_PIO:
+        break;
+    case IOREQ_TYPE_TIMEOFFSET:
+    case IOREQ_TYPE_INVALIDATE:
+#ifdef IOREQ_TYPE_VMWARE_PORT
+    case IOREQ_TYPE_VMWARE_PORT:
+#endif
+        return DMIO_FLAW_NONE;
+    default:
+        return DMIO_FLAW_TYPE;
+    }
+    if (req->size - 1 >= max_size || (req->size & (req->size - 1))) {
+        return DMIO_FLAW_SIZE;
+    }
+    if (counted && req->count - 1 >= DMIO_MAX_COUNT) {
+        return DMIO_FLAW_COUNT;
+    }
+    return DMIO_FLAW_NONE;
+}
 
 /*
  * Serves a private copy of a flawless port or MMIO request, and leaves the

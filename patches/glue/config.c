@@ -1,39 +1,51 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* PCI config requests: the device from a table, and strings one by one. */
+/* The table of PCI devices, and the config requests that it does not serve. */
 #include "qemu/osdep.h"
-#include "hw/pci/pci_host.h"
 
 #include "internal.h"
 
-/* By the bus number at the time of realizing, which is what Xen was told. */
-static GSList **devices[PCI_BUS_MAX];
+/* Each device's address when it was realized, which is what Xen was told. */
+static GHashTable *addresses;
+
+/* Devices behind bridges that have no number yet can share an address. */
+static void update_table(unsigned bdf)
+{
+    PCIDevice ***bus = &xen_dmio.pci[PCI_BUS_NUM(bdf)];
+    PCIDevice *found = NULL;
+    unsigned count = 0;
+    GHashTableIter iter;
+    void *pci, *address;
+
+    g_hash_table_iter_init(&iter, addresses);
+    while (g_hash_table_iter_next(&iter, &pci, &address)) {
+        if (GPOINTER_TO_UINT(address) == bdf) {
+            found = pci;
+            count++;
+        }
+    }
+    if (!*bus) {
+        *bus = g_new0(PCIDevice *, PCI_DEVFN_MAX);
+    }
+    (*bus)[bdf % PCI_DEVFN_MAX] = count == 1 ? found : NULL;
+}
 
 static void device_realized(DeviceListener *listener, DeviceState *dev)
 {
-    PCIDevice *pci =
-        (PCIDevice *)object_dynamic_cast(OBJECT(dev), TYPE_PCI_DEVICE);
-    GSList ***bus;
+    if (object_dynamic_cast(OBJECT(dev), TYPE_PCI_DEVICE)) {
+        unsigned bdf = pci_get_bdf(PCI_DEVICE(dev));
 
-    if (!pci) {
-        return;
+        g_hash_table_insert(addresses, dev, GUINT_TO_POINTER(bdf));
+        update_table(bdf);
     }
-    bus = &devices[pci_dev_bus_num(pci)];
-    if (!*bus) {
-        *bus = g_new0(GSList *, PCI_DEVFN_MAX);
-    }
-    (*bus)[pci->devfn] = g_slist_prepend((*bus)[pci->devfn], pci);
 }
 
 static void device_unrealized(DeviceListener *listener, DeviceState *dev)
 {
-    PCIDevice *pci =
-        (PCIDevice *)object_dynamic_cast(OBJECT(dev), TYPE_PCI_DEVICE);
+    void *address;
 
-    for (int bus = 0; pci && bus < PCI_BUS_MAX; bus++) {
-        if (devices[bus]) {
-            devices[bus][pci->devfn] =
-                g_slist_remove(devices[bus][pci->devfn], pci);
-        }
+    if (g_hash_table_lookup_extended(addresses, dev, NULL, &address)) {
+        g_hash_table_remove(addresses, dev);
+        update_table(GPOINTER_TO_UINT(address));
     }
 }
 
@@ -44,64 +56,25 @@ void xen_dmio_watch_pci(void)
         .unrealize = device_unrealized,
     };
 
+    addresses = g_hash_table_new(NULL, NULL);
     device_listener_register(&listener);
 }
 
-/* Devices behind bridges that have no number yet can share an address. */
-static GSList *devices_at(uint32_t sbdf)
-{
-    uint32_t bus = sbdf / PCI_DEVFN_MAX;
-
-    if (bus >= PCI_BUS_MAX || !devices[bus]) {
-        return NULL;
-    }
-    return devices[bus][sbdf % PCI_DEVFN_MAX];
-}
-
-static void access_register(PCIDevice *pci, ioreq_t *req)
-{
-    uint32_t reg = req->addr;
-
-    if (req->dir == IOREQ_READ) {
-        req->data = pci_host_config_read_common(pci, reg, PCI_CONFIG_SPACE_SIZE,
-                                                req->size);
-    } else {
-        pci_host_config_write_common(pci, reg, PCI_CONFIG_SPACE_SIZE, req->data,
-                                     req->size);
-    }
-}
-
-/* Xen turns "rep ins" at 0xcfc into one request, which QEMU dies of. */
-static void access_string(const ioreq_t *req, XenDmioHandler *stock)
+/* Xen turns "rep ins" at 0xcfc into one request, which @stock would die of. */
+void xen_dmio_config_slow(ioreq_t *req, XenDmioHandler *stock)
 {
     int64_t stride = req->df ? -(int64_t)req->size : req->size;
     ioreq_t element = *req;
 
     element.count = 1;
-    for (uint32_t i = 0; i < req->count; i++) {
-        stock(xen_dmio.server.state, &element);
-        element.data += stride;
-    }
-}
-
-void xen_dmio_config(ioreq_t *req, XenDmioHandler *stock)
-{
-    GSList *found = devices_at(req->addr >> 32);
-    enum dmio_path path = DMIO_PATH_FALLBACK;
-
     if (req->data_is_ptr) {
-        access_string(req, stock);
-    } else if (!xen_dmio_may_serve() || (found && found->next)) {
-        ioreq_t single = *req;
-
-        single.count = 1;
-        stock(xen_dmio.server.state, &single);
-        req->data = single.data;
-    } else {
-        if (found) {
-            access_register(found->data, req);
+        for (uint32_t i = 0; i < req->count; i++) {
+            stock(xen_dmio.server.state, &element);
+            element.data += stride;
         }
-        path = DMIO_PATH_LOOP;
+    } else {
+        stock(xen_dmio.server.state, &element);
+        req->data = element.data;
     }
-    xen_dmio_count(path);
+    xen_dmio_count(DMIO_PATH_FALLBACK);
 }

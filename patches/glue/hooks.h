@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What QEMU's own files call, beside the functions of xen-mapcache.h.  This
- * header needs neither Xen nor a target.
+ * What QEMU's machine, devices and memory code call, beside xen-mapcache.h.
+ * This header needs neither Xen nor a target.
  */
 #ifndef XEN_DMIO_HOOKS_H
 #define XEN_DMIO_HOOKS_H
@@ -10,10 +10,6 @@
 #include "qom/object.h"
 
 #include "dmio/bulk.h"
-
-struct buffered_iopage;
-struct ioreq;
-struct XenIOState;
 
 /* The machine */
 
@@ -44,33 +40,5 @@ void xen_dmio_unpin(void *host);
 
 /* Returns true if the range will be marked dirty before the guest resumes. */
 bool xen_dmio_defer_dirty(MemoryRegion *mr, hwaddr addr, hwaddr size);
-
-/* The ioreq server */
-
-typedef void XenDmioHandler(struct XenIOState *state, struct ioreq *req);
-
-typedef struct XenDmioServer {
-    struct XenIOState *state;
-    struct ioreq *slots;
-    unsigned vcpus;
-    /* Carries out a private copy of a request. */
-    XenDmioHandler *handle;
-    /* Serves and answers that vCPU's request, if it has one. */
-    void (*poll)(struct XenIOState *state, int vcpu);
-} XenDmioServer;
-
-/* After the map cache is set up, and before any PCI device is. */
-void xen_dmio_start(const XenDmioServer *server);
-
-/* These check and trace a request, around the server's handle(). */
-void xen_dmio_serve(struct ioreq *req, int vcpu);
-void xen_dmio_serve_buffered(struct ioreq *req);
-
-/* These serve what they can of a request, and give the rest to @stock. */
-void xen_dmio_access(struct ioreq *req, void (*stock)(struct ioreq *req));
-void xen_dmio_config(struct ioreq *req, XenDmioHandler *stock);
-
-/* Counts the slots freed in *@handled.  With dmio=off, returns false. */
-bool xen_dmio_drain(struct buffered_iopage *ring, unsigned *handled);
 
 #endif

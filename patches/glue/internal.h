@@ -4,31 +4,8 @@
 #define XEN_DMIO_INTERNAL_H
 
 #include "compat.h"
-#include "dmio/ioreq.h"
 #include "hooks.h"
-
-typedef struct XenDmio {
-    /* Machine properties */
-    bool enabled;
-    uint32_t poll_us;
-    uint64_t cache_size; /* 0 picks the default */
-
-    struct dmio_cache *cache; /* set once; needs no BQL */
-    struct dmio_engine *engine;
-    XenDmioServer server;
-
-    enum dmio_path last_path;
-    uint64_t requests[DMIO_PATH_BULK + 1];
-    uint64_t polled;
-} XenDmio;
-
-extern XenDmio xen_dmio;
-
-static inline void xen_dmio_count(enum dmio_path path)
-{
-    xen_dmio.last_path = path;
-    xen_dmio.requests[path]++;
-}
+#include "server.h"
 
 /* mapcache.c; no BQL */
 
@@ -43,11 +20,6 @@ bool xen_dmio_is_sink(const void *host);
 /* regions.c */
 
 void xen_dmio_start_engine(void);
-
-/* request.c */
-
-/* Whether the engine is on, and hides none of the trace events that are. */
-bool xen_dmio_may_serve(void);
 
 /* config.c */
 

@@ -9,7 +9,7 @@
 
 #define MAX_POLL_US 1000000
 
-XenDmio xen_dmio = { .enabled = true };
+XenDmio xen_dmio QEMU_ALIGNED(64) = { .enabled = true };
 
 static bool get_enabled(Object *obj, Error **errp)
 {

@@ -3,10 +3,8 @@
 #include "qemu/osdep.h"
 #include "qemu/rcu.h"
 #include "qemu/timer.h"
-#include "trace/control.h"
 
 #include "internal.h"
-#include "dmio/ring.h"
 #include "trace.h"
 
 /* QEMU's trace events that the engine would bypass. */
@@ -30,7 +28,7 @@ static void find_bypassed_events(void)
     }
 }
 
-static __attribute__((noinline)) bool would_bypass_events(void)
+bool xen_dmio_would_bypass_events(void)
 {
     for (unsigned i = 0; i < bypassed_events->len; i++) {
         if (trace_event_get_state_dynamic(bypassed_events->pdata[i])) {
@@ -38,12 +36,6 @@ static __attribute__((noinline)) bool would_bypass_events(void)
         }
     }
     return false;
-}
-
-bool xen_dmio_may_serve(void)
-{
-    return xen_dmio.enabled &&
-           !(unlikely(trace_events_enabled_count) && would_bypass_events());
 }
 
 void xen_dmio_start(const XenDmioServer *server)
@@ -154,7 +146,7 @@ static inline void handle(ioreq_t *req, int vcpu, uint8_t flags)
     }
 }
 
-void xen_dmio_serve(ioreq_t *req, int vcpu)
+void xen_dmio_serve_slow(ioreq_t *req, int vcpu)
 {
     handle(req, vcpu, 0);
     if (xen_dmio.poll_us) {
@@ -173,16 +165,12 @@ static void serve_from_ring(void *opaque, ioreq_t *req)
     xen_dmio_serve_buffered(req);
 }
 
-bool xen_dmio_drain(buffered_iopage_t *ring, unsigned *handled)
+unsigned xen_dmio_drain_slow(buffered_iopage_t *ring)
 {
-    if (!xen_dmio.enabled) {
-        return false;
-    }
-    *handled = 0;
-    if (!dmio_ring_empty(ring)) {
-        xen_dmio_dirty_begin();
-        *handled = dmio_ring_drain(ring, serve_from_ring, NULL);
-        xen_dmio_dirty_end();
-    }
-    return true;
+    unsigned handled;
+
+    xen_dmio_dirty_begin();
+    handled = dmio_ring_drain(ring, serve_from_ring, NULL);
+    xen_dmio_dirty_end();
+    return handled;
 }
