@@ -90,7 +90,7 @@ void guest_create_domain(Guest *guest)
     domain->frames = ram_frames + SPARE_FRAMES;
     domain->vcpus = config->vcpus;
     domain->frames_fd = guest->frames.fd;
-    domain->event_read_fd = events[0];
+    domain->event_read_fd = guest_raise_fd(events[0]);
     domain->event_write_fd = events[1];
     domain->has_grant_device = !config->no_grant_device;
     for (unsigned vcpu = 0; vcpu < config->vcpus; vcpu++) {

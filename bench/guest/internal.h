@@ -36,6 +36,9 @@ struct guest {
 /* For failures of the host, such as a lack of memory. Exits. */
 G_NORETURN void guest_host_failure(const char *what);
 
+/* Renumbers a descriptor that QEMU will poll, to lie above its own. */
+int guest_raise_fd(int fd);
+
 void guest_create_domain(Guest *guest);
 void guest_destroy_domain(Guest *guest);
 

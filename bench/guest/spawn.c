@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 
 #define STANDIN_NAME "libdmio-standin.so"
+#define ABOVE_QEMUS_FDS 128
 
 struct child_setup {
     const Guest *guest;
@@ -120,6 +121,21 @@ static GStrv command_line(const struct child_setup *setup, const char *standin)
     return g_strv_builder_end(argv);
 }
 
+/*
+ * QEMU polls descriptors in their numeric order, and each one ahead of the
+ * ready one costs time. Left as they came, they would favour the first guest.
+ */
+int guest_raise_fd(int fd)
+{
+    int raised = fcntl(fd, F_DUPFD_CLOEXEC, ABOVE_QEMUS_FDS);
+
+    if (raised < 0) {
+        guest_host_failure("descriptor for QEMU");
+    }
+    close(fd);
+    return raised;
+}
+
 static void set_up_child(void *opaque)
 {
     const struct child_setup *setup = opaque;
@@ -170,6 +186,7 @@ bool guest_spawn(Guest *guest, int incoming_fd)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, qmp)) {
         guest_host_failure("QMP socket");
     }
+    qmp[1] = guest_raise_fd(qmp[1]);
     guest->qmp_fd = qmp[0];
     setup.qmp_fd = qmp[1];
     argv = command_line(&setup, standin);

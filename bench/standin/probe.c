@@ -44,20 +44,22 @@ static void release(const struct probe *probe, uint8_t *pointer)
     QEMU_FUNCTION(release_function, probe->qemu.release)(pointer);
 }
 
+/* A hit takes a few cycles, so the loop around it keeps to registers. */
 static void look_up(struct worker *worker, uint64_t count)
 {
-    const struct probe *probe = &domain->probe;
-    uint64_t offset = worker->offset;
+    const struct probe probe = domain->probe;
+    const uint64_t end = probe.base + probe.span;
+    uint64_t address = probe.base + worker->offset;
 
     worker->operations += count;
     while (count--) {
-        if (!map(probe, probe->base + offset, false)) {
+        if (__builtin_expect(!map(&probe, address, false), 0)) {
             worker->failed = true;
         }
-        offset += probe->stride;
-        offset -= offset >= probe->span ? probe->span : 0;
+        address += probe.stride;
+        address = address >= end ? address - probe.span : address;
     }
-    worker->offset = offset;
+    worker->offset = address - probe.base;
 }
 
 static bool has_time_left(struct worker *worker)
