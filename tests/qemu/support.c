@@ -62,6 +62,7 @@ char *qemu_proc_file(Guest *guest, const char *name)
         g_strdup_printf("/proc/%d/%s", guest_qemu_pid(guest), name);
     char *text;
 
+    g_assert_cmpstr(guest_error(guest), ==, NULL);
     g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
     return text;
 }

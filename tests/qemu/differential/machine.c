@@ -115,8 +115,9 @@ void machine_start(Run *run, const char *qemu)
     run->rand = g_rand_new_with_seed(run->seed);
     run->cirrus = run->seed % 2;
     start_qemu(run, qemu);
-    set_up_devices(run);
     observe(run, "start", 0, NULL, 0);
+    set_up_devices(run);
+    observe(run, "set-up", 0, NULL, 0);
     run->synthetic = add_synthetic_devices(run);
     fill_and_watch_memory(run);
 }

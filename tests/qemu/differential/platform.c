@@ -30,9 +30,12 @@ void scene_serial(Run *run)
     out(run, SERIAL_FIFO_CONTROL, 1, below(run, 256));
     out(run, SERIAL_MODEM_CONTROL, 1, PICK(run, 0, SERIAL_LOOPBACK));
     for (unsigned left = 1 + below(run, 6); left; left--) {
-        uint16_t port = SERIAL + PICK(run, 0, below(run, 8));
+        unsigned size = any_port_size(run);
+        /* Stock QEMU 11.1 aborts on an access that runs off the end. */
+        unsigned ports = qemu_is_at_least(11) ? 9 - size : 8;
+        uint16_t port = SERIAL + PICK(run, 0, below(run, ports));
 
-        send_string(run, port_access(below(run, 2), port, any_port_size(run)),
+        send_string(run, port_access(below(run, 2), port, size),
                     1 + below(run, 40));
     }
     if (one_in(run, 4)) {

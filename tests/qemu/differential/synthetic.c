@@ -65,7 +65,9 @@ static uint64_t any_ops(Run *run, const struct synthetic *synthetic)
     ops.valid.accepts = one_in(run, 8) ? synthetic->accepts : 0;
     ops.impl.min_access_size = any_limit(run, 0);
     ops.impl.max_access_size = PICK(run, 0, 1, 2, 4, 8);
-    ops.impl.unaligned = one_in(run, 2);
+    /* QEMU 11.1 refuses the one without the other. */
+    ops.impl.unaligned =
+        one_in(run, 2) && (ops.valid.unaligned || !qemu_is_at_least(11));
     return copy_into_qemu(run->guest, &ops, sizeof(ops));
 }
 
