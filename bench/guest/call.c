@@ -62,10 +62,7 @@ uint64_t guest_call_address(Guest *guest, uint64_t function,
     call->function = function;
     memcpy(call->args, args, sizeof(call->args));
     call->pending = true;
-    /* QEMU does nothing for this type but reply. */
-    guest_request(
-        guest,
-        &(ioreq_t){ .type = IOREQ_TYPE_TIMEOFFSET, .size = 8, .count = 1 });
+    guest_round_trip(guest);
     return guest->error ? 0 : call->result;
 }
 

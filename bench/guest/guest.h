@@ -107,6 +107,8 @@ uint64_t guest_mmio_read(Guest *guest, uint64_t address, unsigned size);
 void guest_mmio_write(Guest *guest, uint64_t address, unsigned size,
                       uint64_t value);
 void guest_invalidate(Guest *guest);
+/* A request that reaches no device, on any release. */
+void guest_round_trip(Guest *guest);
 
 /* Takes off the front of a string of any length what Xen would send first. */
 ioreq_t guest_cut_rep(ioreq_t *rest);

@@ -117,6 +117,13 @@ void guest_invalidate(Guest *guest)
                                      .data = UINT64_MAX });
 }
 
+/* A config write to an absent function. TIMEOFFSET raises an event on 11.1. */
+void guest_round_trip(Guest *guest)
+{
+    single(guest, IOREQ_TYPE_PCI_CONFIG, IOREQ_WRITE, UINT64_C(0xff) << 32, 4,
+           0);
+}
+
 static uint32_t elements_in_page(uint64_t address, const ioreq_t *string)
 {
     uint32_t offset = address % GUEST_PAGE;

@@ -6,6 +6,7 @@
 
 #define COLUMN 62
 #define LEAST_SHARE 0.02
+#define LEAST_SAMPLES 3
 #define FLAT_ROWS 20
 
 static const char *const count_names[COUNTS] = {
@@ -41,7 +42,8 @@ static void add_line(GPtrArray *lines, const struct samples *samples,
 static void add_subtree(GPtrArray *lines, const struct samples *samples,
                         const struct call *call, int depth)
 {
-    if (call->samples < LEAST_SHARE * samples->tree->samples) {
+    if (call->samples <
+        MAX(LEAST_SHARE * samples->tree->samples, LEAST_SAMPLES)) {
         return;
     }
     add_line(lines, samples, call, samples->tree->samples, depth);

@@ -259,9 +259,7 @@ static uint64_t work(Run *run)
         }
     }
     /* Drains the ring. */
-    guest_request(
-        run->guest,
-        &(ioreq_t){ .type = IOREQ_TYPE_TIMEOFFSET, .size = 8, .count = 1 });
+    guest_round_trip(run->guest);
     if (!tally->sent) {
         run_skip(run, "could take none of the requests");
     }

@@ -69,6 +69,12 @@ static uint64_t call_directly(Run *run)
     return probe.operations;
 }
 
+static void prepare_and_warm_up(Run *run)
+{
+    prepare_direct(run);
+    call_directly(run);
+}
+
 static void configure_balloon(Run *run)
 {
     run->config.fw_cfg = pattern_bytes();
@@ -137,8 +143,21 @@ static void add_direct(const char *name, const char *summary,
         .sets_values = true,
         .needs_symbols = true,
     };
+    /* At a few cycles a call, processes differ widely, so try many. */
+    static const struct activity few_cycles = {
+        .unit = "ns/call",
+        .configure = configure_direct,
+        .prepare = prepare_and_warm_up,
+        .work = call_directly,
+        .sets_values = true,
+        .needs_symbols = true,
+        .needs_fresh_qemu = true,
+    };
+    bool is_small_hit =
+        direct.probe.kind == PROBE_HITS && direct.probe.span <= BACKING;
 
-    catalogue_add(name, summary, &activity, &direct, sizeof(direct));
+    catalogue_add(name, summary, is_small_hit ? &few_cycles : &activity,
+                  &direct, sizeof(direct));
 }
 
 static struct direct hits(uint64_t span, uint64_t stride, uint64_t size,

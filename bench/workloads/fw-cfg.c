@@ -46,15 +46,10 @@ static uint64_t load_by_dma(Run *run)
     return load_size(run);
 }
 
-/* QEMU answers this type of request without doing anything. */
 static uint64_t load_nothing(Run *run)
 {
-    const ioreq_t empty = { .type = IOREQ_TYPE_TIMEOFFSET,
-                            .size = 8,
-                            .count = 1 };
-
     for (uint64_t done = 0; done < load_size(run); done += GUEST_MAX_REP) {
-        guest_request(run->guest, &empty);
+        guest_round_trip(run->guest);
     }
     return load_size(run);
 }
