@@ -4,6 +4,7 @@ libarchive = dependency('libarchive')
 # The readers, which dmio-bench links too.
 trace_reader_sources = files(
   'read/ctf-events.c',
+  'read/ctf-files.c',
   'read/ctf-layout.c',
   'read/ctf.c',
   'read/input.c',

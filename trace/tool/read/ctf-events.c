@@ -282,7 +282,10 @@ static void note_lost_events(struct ctf_decoder *decoder,
 
     if (bt_message_discarded_events_get_count(message, &lost) !=
         BT_PROPERTY_AVAILABILITY_AVAILABLE) {
-        lost = 1;
+        reading_damage(decoder->reading,
+                       "LTTng lost an unknown number of events after %.3f s",
+                       ctf_decoder_position(decoder));
+        return;
     }
     decoder->reading->info->lost_events += lost;
     reading_warn(decoder->reading, "LTTng lost %" PRIu64 " events after %.3f s",

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs Babeltrace's graph: a source for each trace -> muxer -> our sink. */
 #include <glib/gstdio.h>
+#include <string.h>
 
 #include "ctf-events.h"
+#include "ctf-files.h"
 
 #define MAX_DEPTH 8
 #define PROGRESS_INTERVAL 1024
@@ -14,6 +16,7 @@ struct ctf {
     struct ctf_decoder *decoder;
     GError *refusal;
     GPtrArray *folders;
+    GPtrArray *salvages; /* if any, one for each folder; NULL if it is sound */
     uint64_t stream_bytes, batches;
     const bt_plugin *ctf_plugin, *utils_plugin;
     bt_graph *graph;
@@ -49,6 +52,7 @@ static void find_traces(struct ctf *ctf, const char *folder, int depth)
     if (is_trace) {
         g_ptr_array_add(ctf->folders, g_strdup(folder));
         ctf->stream_bytes += bytes;
+        ctf_check_lengths(ctf->reading, folder);
     }
 }
 
@@ -56,7 +60,7 @@ static void find_traces(struct ctf *ctf, const char *folder, int depth)
 static char *take_failure(void)
 {
     const bt_error *error = bt_current_thread_take_error();
-    char *message;
+    char *message, *details;
 
     if (!error) {
         return g_strdup("no reason given");
@@ -64,6 +68,11 @@ static char *take_failure(void)
     message = g_strdup(
         bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)));
     bt_error_release(error);
+    /* What follows the sentence is the state of Babeltrace's objects. */
+    details = strstr(message, ": ");
+    if (details && strchr(details, '=')) {
+        *details = '\0';
+    }
     return message;
 }
 
@@ -160,31 +169,50 @@ static bool add_muxer_and_sink(struct ctf *ctf)
                NULL);
 }
 
+static bool find_plugins(struct ctf *ctf, GError **error)
+{
+    bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+    if (find_plugin("ctf", &ctf->ctf_plugin) &&
+        find_plugin("utils", &ctf->utils_plugin)) {
+        return true;
+    }
+    bt_current_thread_clear_error();
+    g_set_error_literal(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
+                        "Babeltrace 2's ctf and utils plugins are missing");
+    return false;
+}
+
 static bool build_graph(struct ctf *ctf, GError **error)
 {
     const char *where = "its graph";
     g_autofree char *failure = NULL;
-    bool ok;
+    bool ok = add_muxer_and_sink(ctf);
 
-    bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
-    if (!find_plugin("ctf", &ctf->ctf_plugin) ||
-        !find_plugin("utils", &ctf->utils_plugin)) {
-        bt_current_thread_clear_error();
-        g_set_error_literal(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
-                            "Babeltrace 2's ctf and utils plugins are missing");
-        return false;
-    }
-    ok = add_muxer_and_sink(ctf);
     for (guint i = 0; ok && i < ctf->folders->len; i++) {
+        const struct salvage *salvage =
+            ctf->salvages->len ? ctf->salvages->pdata[i] : NULL;
+
         where = ctf->folders->pdata[i];
-        ok = add_source(ctf, where);
+        ok = add_source(ctf, salvage ? salvage->folder : where);
     }
     if (!ok) {
         failure = take_failure();
         g_set_error(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
-                    "Babeltrace cannot open %s: %s", where, failure);
+                    "Babeltrace cannot open %s, whose metadata or packet "
+                    "headers are cut or damaged: %s",
+                    where, failure);
+        BT_GRAPH_PUT_REF_AND_RESET(ctf->graph);
     }
     return ok;
+}
+
+static bool build_salvaged_graph(struct ctf *ctf, GError **error)
+{
+    for (guint i = 0; i < ctf->folders->len; i++) {
+        g_ptr_array_add(ctf->salvages,
+                        ctf_salvage(ctf->reading, ctf->folders->pdata[i]));
+    }
+    return build_graph(ctf, error);
 }
 
 static bool run_graph(struct ctf *ctf, GError **error)
@@ -209,7 +237,11 @@ static bool run_graph(struct ctf *ctf, GError **error)
 bool read_ctf(struct reading *reading, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    struct ctf ctf = { .reading = reading, .folders = folders };
+    g_autoptr(GPtrArray) salvages =
+        g_ptr_array_new_with_free_func(salvage_free);
+    struct ctf ctf = { .reading = reading,
+                       .folders = folders,
+                       .salvages = salvages };
     bool ok;
 
     reading->info->format = TRACE_CTF;
@@ -221,7 +253,9 @@ bool read_ctf(struct reading *reading, const char *folder, GError **error)
                             "file named metadata in or below it");
         return false;
     }
-    ok = build_graph(&ctf, error) && run_graph(&ctf, error);
+    ok = find_plugins(&ctf, error) &&
+         (build_graph(&ctf, NULL) || build_salvaged_graph(&ctf, error)) &&
+         run_graph(&ctf, error);
     bt_graph_put_ref(ctf.graph);
     bt_plugin_put_ref(ctf.ctf_plugin);
     bt_plugin_put_ref(ctf.utils_plugin);

@@ -2,10 +2,15 @@
 #include "reading.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include "ctf-files.h"
 
 #define MAX_WARNINGS 8
+#define TAR_MAGIC "ustar"
+#define TAR_MAGIC_AT 257
 
-G_DEFINE_QUARK(dmio - trace - error, trace_error)
+G_DEFINE_QUARK(dmio_trace_error, trace_error)
 
 void reading_warn(struct reading *reading, const char *format, ...)
 {
@@ -30,6 +35,14 @@ void reading_progress(const struct reading *reading, double fraction)
     }
 }
 
+static bool is_tar_archive(struct input *input)
+{
+    return input_need(input, TAR_MAGIC_AT + strlen(TAR_MAGIC)) &&
+           memcmp(input->next + TAR_MAGIC_AT, TAR_MAGIC, strlen(TAR_MAGIC)) ==
+               0 &&
+           memchr(input->next, '\0', TAR_MAGIC_AT);
+}
+
 static bool read_file(struct reading *reading, const char *path, GError **error)
 {
     struct input *input = input_open(path, error);
@@ -40,6 +53,15 @@ static bool read_file(struct reading *reading, const char *path, GError **error)
     }
     if (is_simple_trace(input)) {
         ok = read_simple(reading, input, error);
+    } else if (is_ctf_file(input)) {
+        g_set_error_literal(
+            error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
+            "this is one file of an LTTng trace; name its folder");
+        ok = false;
+    } else if (is_tar_archive(input)) {
+        g_set_error_literal(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
+                            "this is a tar archive; unpack it first");
+        ok = false;
     } else {
         read_log(reading, input);
     }
