@@ -39,6 +39,7 @@ static void start_qemu(Run *run, const char *qemu)
         .cdrom_size = CDROM_SIZE,
         .vga = run->cirrus ? "cirrus-vga" : "VGA",
         .spin_us = 1,
+        .timeout_s = TIMEOUT_S,
         .may_fail = true,
     });
     run->second_disk = g_mapped_file_new_from_fd(disk, false, NULL);

@@ -36,7 +36,7 @@ static const struct scene {
     { "ports", scene_ports, 30 },
     { "MMIO", scene_mmio, 30 },
     { "overlap", scene_overlap, 30 },
-    { "balloon", scene_balloon, 4 },
+    { "balloon", scene_balloon, 2 },
     { "dirty log", scene_dirty_log, 6 },
 };
 

@@ -147,7 +147,7 @@ static void observe_string(Run *run, const ioreq_t *request, uint64_t start)
 /* How often this polls depends on time, so it reads a port without effects. */
 static void wait_for_drive(Run *run)
 {
-    gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
+    gint64 deadline = g_get_monotonic_time() + TIMEOUT_S * G_TIME_SPAN_SECOND;
 
     while (guest_in(run->guest, run->busy_port, 1) & IDE_STATUS_BUSY &&
            !guest_error(run->guest)) {

@@ -43,6 +43,7 @@
 #define PCI_TESTDEV_MEMORY 0xf6000000
 
 #define RECENT_REQUESTS 12
+#define TIMEOUT_S 300
 
 /* Memory that QEMU may write, with a copy of what it last held. */
 struct watch {

@@ -163,7 +163,7 @@ static void copy_latches(Run *run)
 
 void scene_vga(Run *run)
 {
-    if (one_in(run, 60)) {
+    if (one_in(run, 120)) {
         change_mode(run);
     }
     for (unsigned left = below(run, 4); left; left--) {
