@@ -2,6 +2,8 @@
 /* How long mappings live, and what they show, through QEMU's own interface. */
 #include "inside.h"
 
+#include <linux/pci_regs.h>
+
 #include "dmio/mapcache.h"
 
 #define PAGE_A (5 * BUCKET + 3 * GUEST_PAGE)
@@ -327,6 +329,39 @@ static void test_notifiers_pair(void)
     g_assert_cmpuint(counts.unpaired, ==, 0);
 }
 
+/* Only the end of a RAM block ends its pin. Its address is then used again. */
+static void test_unplug_frees_rom(void)
+{
+    const uint64_t rom = 0xf5000000, size = 64 * KiB;
+    const uint16_t nic = PCI_BDF(4, 0), unplug_port = 0x10, unplug_nics = 2;
+    g_autoptr(Guest) guest = START_PATCHED(0);
+
+    for (unsigned round = 0; round < 3; round++) {
+        int file = noise_file(size, round);
+        g_autofree char *device =
+            g_strdup_printf("{\"driver\": \"ne2k_pci\", \"addr\": \"4\", "
+                            "\"romfile\": \"/proc/%d/fd/%d\"}",
+                            getpid(), file);
+        uint64_t first_bytes;
+
+        guest_qmp_run(guest, "device_add", device);
+        close(file);
+        pci_write(guest, nic, PCI_ROM_ADDRESS, 4, rom | PCI_ROM_ADDRESS_ENABLE);
+        pci_write(guest, nic, PCI_COMMAND, 2, PCI_COMMAND_MEMORY);
+        fill_noise(&first_bytes, sizeof(first_bytes), round);
+        g_assert_cmphex(guest_mmio_read(guest, rom, 8), ==, first_bytes);
+        g_assert_cmpuint(dmio_stat(guest, "locked-bytes"), ==, size);
+
+        guest_out(guest, unplug_port, 2, unplug_nics);
+        /* The memory map goes first, then the device, and then its block. */
+        for (unsigned tries = 0; dmio_stat(guest, "locked-bytes"); tries++) {
+            g_assert_cmpuint(tries, <, 10);
+            GUEST_CALL(guest, "drain_call_rcu", 0);
+        }
+        g_assert_cmphex(guest_mmio_read(guest, rom, 8), !=, first_bytes);
+    }
+}
+
 static void test_no_grant_device(void)
 {
     g_autoptr(Guest) guest = START_PATCHED(.no_grant_device = true);
@@ -357,6 +392,7 @@ int main(int argc, char **argv)
     g_test_add_func("/mappings/release-in-coroutine",
                     test_release_in_coroutine);
     g_test_add_func("/mappings/notifiers-pair", test_notifiers_pair);
+    g_test_add_func("/mappings/unplug-frees-rom", test_unplug_frees_rom);
     g_test_add_func("/mappings/no-grant-device", test_no_grant_device);
     return g_test_run();
 }

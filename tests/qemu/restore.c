@@ -90,12 +90,25 @@ static void test_hole_stays_a_hole(void)
     assert_memory(guest, page, guest_disk(guest), GUEST_PAGE);
 }
 
+/* Before firmware has run, VRAM is still where QEMU first put it. */
+static void test_before_firmware(void)
+{
+    g_autoptr(Guest) guest =
+        START_PATCHED(.vga = "VGA", .machine_options = "dmio-poll-us=50");
+
+    guest_restore(guest, patched_qemu());
+    vga_enable(guest);
+    vga_set_mode(guest, VGA_MODE_PLANAR);
+    draw(guest, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
         g_test_add_data_func(moves[i].path, &moves[i], test_move);
     }
+    g_test_add_func("/restore/before-firmware", test_before_firmware);
     g_test_add_func("/restore/hole-stays-a-hole", test_hole_stays_a_hole);
     return g_test_run();
 }
