@@ -105,16 +105,18 @@ static GArray *read_bars(JsonObject *top, const char *path)
         }
     }
     if (!bars->len) {
+        g_array_unref(bars);
         die(EXIT_FAILURE, "%s holds no ratio to draw", path);
     }
     return bars;
 }
 
-static JsonNode *read_results(const char *path)
+/* The result lives as long as the program. */
+static JsonObject *read_results(const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;
-    JsonNode *root;
+    static JsonNode *root;
 
     if (!g_file_get_contents(g_str_equal(path, "-") ? "/dev/stdin" : path,
                              &text, NULL, &error)) {
@@ -135,7 +137,7 @@ static JsonNode *read_results(const char *path)
             "%s has format version %g; this release reads up to %d", path,
             number_in(as_object(root), "version"), RESULT_VERSION);
     }
-    return root;
+    return as_object(root);
 }
 
 /* Escapes the arguments. XML has no way to hold a control character. */
@@ -246,11 +248,11 @@ int chart_main(int argc, char **argv)
         1,
     };
     const char *path = command_parse(&syntax, argc, argv)->operands[0];
-    g_autoptr(JsonNode) root = read_results(path);
-    g_autoptr(GArray) bars = read_bars(as_object(root), path);
+    JsonObject *top = read_results(path);
+    g_autoptr(GArray) bars = read_bars(top, path);
     struct scale scale = choose_scale(bars);
 
-    draw_frame(as_object(root), scale, TOP + bars->len * ROW);
+    draw_frame(top, scale, TOP + bars->len * ROW);
     for (unsigned i = 0; i < bars->len; i++) {
         draw_bar(&g_array_index(bars, struct bar, i), scale, TOP + i * ROW);
     }
