@@ -16,6 +16,7 @@ static void prepare(Run *run)
 {
     uint16_t key = fw_cfg_find(run->guest, FW_CFG_TEST_FILE);
 
+    g_free(run->state);
     run->state = g_memdup2(&key, sizeof(key));
 }
 
