@@ -11,6 +11,9 @@
 #include "perfetto.h"
 #include "views.h"
 
+/* The views take far longer than the readers. */
+#define VIEWS_ONE_IN 16
+
 static void check_loop(const struct profile *profile, const struct loop *loop)
 {
     struct cost sum = { 0 };
@@ -70,22 +73,24 @@ static void check_json(const struct profile *profile)
     g_assert_nonnull(parsed);
 }
 
-static bool read_and_show(const char *path)
+static bool read_and_show(const char *path, bool with_views)
 {
     g_autofree char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     struct observer observer;
-    struct perfetto *perfetto = perfetto_new(out, true, &observer);
+    struct perfetto *perfetto = perfetto_new(out, with_views, &observer);
     g_autoptr(GError) error = NULL;
     g_autoptr(Profile) profile =
         profile_read(path, &FILTER_NONE, &observer, &error);
 
     if (profile) {
         check_profile(profile);
-        check_json(profile);
-        perfetto_finish(perfetto, profile);
-        print_views(out, profile);
+        if (with_views) {
+            check_json(profile);
+            perfetto_finish(perfetto, profile);
+            print_views(out, profile);
+        }
         g_assert_true(profile->info.warnings->len ||
                       !(profile->info.damaged || profile->info.lost_events));
     } else {
@@ -116,7 +121,8 @@ bool exercise(enum trace_format format, const uint8_t *data, size_t size)
     g_autofree char *metadata = write_file(folder, "metadata", data, split);
     g_autofree char *stream =
         write_file(folder, "stream", data + start, size - start);
-    bool was_read = read_and_show(format == TRACE_CTF ? folder : stream);
+    bool was_read = read_and_show(format == TRACE_CTF ? folder : stream,
+                                  size % VIEWS_ONE_IN == 0);
 
     g_unlink(metadata);
     g_unlink(stream);

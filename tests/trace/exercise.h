@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Takes any bytes through a reader, the analysis and every view. */
+/* Takes any bytes through a reader, the analysis and, at times, every view. */
 #ifndef TEST_TRACE_EXERCISE_H
 #define TEST_TRACE_EXERCISE_H
 

@@ -4,6 +4,31 @@ trace_firmware = executable('firmware', 'firmware.c', dependencies: guest_dep)
 trace_repeat = executable('repeat', 'repeat.c',
                           dependencies: [dmio_dep, trace_reader_dep])
 
+foreach name : ['cycles', 'loops']
+  test('trace-' + name,
+    executable('test-' + name, 'test-' + name + '.c', 'exercise.c',
+               dependencies: trace_report_dep),
+    args: '--seed=R02S00000001000000020000000300000004',
+    env: {'G_TEST_SRCDIR': meson.current_source_dir()},
+    suite: 'unit', protocol: 'tap', timeout: 300)
+endforeach
+
+foreach name : ['views']
+  test('trace-' + name, find_program(name), args: dmio_trace,
+       suite: 'unit', protocol: 'tap', timeout: 300)
+endforeach
+
+test('trace-live', find_program('../record/isolated'),
+     args: [files('live'), dmio_trace, trace_firmware],
+     suite: 'qemu', protocol: 'tap', timeout: 300)
+
+test('trace-viewers', find_program('viewers'), args: dmio_trace,
+     suite: 'slow', protocol: 'tap', timeout: 600)
+foreach reader : ['log', 'simple', 'ctf']
+  test('fuzz-trace-' + reader, find_program('fuzz'), args: [reader, '10'],
+       suite: 'slow', timeout: 900)
+endforeach
+
 if get_option('c_args').contains('-fsanitize=fuzzer-no-link')
   executable('fuzz-reader', 'fuzz-reader.c', 'exercise.c',
              dependencies: trace_report_dep, link_args: '-fsanitize=fuzzer')

@@ -3,6 +3,7 @@ libarchive = dependency('libarchive')
 
 # The readers, which dmio-bench links too.
 trace_reader_sources = files(
+  'read/abort-guard.c',
   'read/ctf-events.c',
   'read/ctf-files.c',
   'read/ctf-layout.c',
@@ -82,3 +83,6 @@ dmio_trace = executable('dmio-trace',
   dependencies: [trace_report_dep, record_deps],
   install: true,
 )
+
+install_man('dmio-trace.1')
+install_data('dmio-trace.bash', rename: 'dmio-trace', install_dir: completion_dir)

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "abort-guard.h"
 #include "ctf-events.h"
 #include "ctf-files.h"
 
@@ -21,6 +22,8 @@ struct ctf {
     const bt_plugin *ctf_plugin, *utils_plugin;
     bt_graph *graph;
     const bt_component_filter *muxer;
+    const char *opening; /* the folder that is being added to the graph */
+    bool step_succeeded;
 };
 
 static void find_traces(struct ctf *ctf, const char *folder, int depth)
@@ -91,6 +94,8 @@ consume(bt_message_iterator *iterator, void *opaque)
     default:
         return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_ERROR;
     }
+    bt_current_thread_clear_error();
+    abort_guard_pause(true);
     for (uint64_t i = 0; i < count; i++) {
         if (!ctf->refusal) {
             ctf_decode(ctf->decoder, messages[i], &ctf->refusal);
@@ -102,6 +107,7 @@ consume(bt_message_iterator *iterator, void *opaque)
                          MIN(1, (double)ctf->reading->info->requests *
                                     REQUEST_BYTES / ctf->stream_bytes));
     }
+    abort_guard_pause(false);
     return ctf->refusal || ctf->reading->stopped
                ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
                : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
@@ -124,6 +130,10 @@ static bool add_source(struct ctf *ctf, const char *folder)
                 ctf->ctf_plugin, "fs"),
             folder, parameters, BT_LOGGING_LEVEL_NONE, &source);
     bt_value_put_ref(parameters);
+    if (ok) {
+        /* Babeltrace leaves behind errors that it has recovered from. */
+        bt_current_thread_clear_error();
+    }
 
     for (uint64_t i = 0;
          ok && i < bt_component_source_get_output_port_count(source); i++) {
@@ -182,28 +192,49 @@ static bool find_plugins(struct ctf *ctf, GError **error)
     return false;
 }
 
-static bool build_graph(struct ctf *ctf, GError **error)
+/* Returns why a step failed, or NULL.  A graph that has failed is gone. */
+static char *take_step(struct ctf *ctf, void (*step)(void *ctf))
 {
-    const char *where = "its graph";
-    g_autofree char *failure = NULL;
-    bool ok = add_muxer_and_sink(ctf);
+    char *failure = NULL;
 
-    for (guint i = 0; ok && i < ctf->folders->len; i++) {
+    if (!abort_guard_run(step, ctf)) {
+        failure = g_strdup("an assertion in Babeltrace failed");
+        ctf->graph = NULL;
+    } else if (!ctf->step_succeeded) {
+        failure = take_failure();
+        BT_GRAPH_PUT_REF_AND_RESET(ctf->graph);
+    }
+    bt_current_thread_clear_error();
+    return failure;
+}
+
+static void add_components(void *opaque)
+{
+    struct ctf *ctf = opaque;
+
+    ctf->opening = "its graph";
+    ctf->step_succeeded = add_muxer_and_sink(ctf);
+    for (guint i = 0; ctf->step_succeeded && i < ctf->folders->len; i++) {
         const struct salvage *salvage =
             ctf->salvages->len ? ctf->salvages->pdata[i] : NULL;
 
-        where = ctf->folders->pdata[i];
-        ok = add_source(ctf, salvage ? salvage->folder : where);
+        ctf->opening = ctf->folders->pdata[i];
+        ctf->step_succeeded =
+            add_source(ctf, salvage ? salvage->folder : ctf->opening);
     }
-    if (!ok) {
-        failure = take_failure();
+}
+
+static bool build_graph(struct ctf *ctf, GError **error)
+{
+    g_autofree char *failure = take_step(ctf, add_components);
+
+    if (failure) {
         g_set_error(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
                     "Babeltrace cannot open %s, whose metadata or packet "
                     "headers are cut or damaged: %s",
-                    where, failure);
-        BT_GRAPH_PUT_REF_AND_RESET(ctf->graph);
+                    ctf->opening, failure);
     }
-    return ok;
+    return !failure;
 }
 
 static bool build_salvaged_graph(struct ctf *ctf, GError **error)
@@ -215,12 +246,20 @@ static bool build_salvaged_graph(struct ctf *ctf, GError **error)
     return build_graph(ctf, error);
 }
 
+static void read_messages(void *opaque)
+{
+    struct ctf *ctf = opaque;
+
+    ctf->step_succeeded = bt_graph_run(ctf->graph) == BT_GRAPH_RUN_STATUS_OK;
+}
+
 static bool run_graph(struct ctf *ctf, GError **error)
 {
-    ctf->decoder = ctf_decoder_new(ctf->reading);
-    if (bt_graph_run(ctf->graph) != BT_GRAPH_RUN_STATUS_OK) {
-        g_autofree char *failure = take_failure();
+    g_autofree char *failure = NULL;
 
+    ctf->decoder = ctf_decoder_new(ctf->reading);
+    failure = take_step(ctf, read_messages);
+    if (failure) {
         reading_damage(ctf->reading,
                        "the trace is damaged after %.3f s, and the rest cannot "
                        "be read: %s",

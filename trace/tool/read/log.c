@@ -189,6 +189,19 @@ static void check_timestamps(struct log *log, bool timed)
     }
 }
 
+/* Warns if there is an event in what is left of a line. */
+static bool hides_events(struct log *log, const char *text, size_t length)
+{
+    if (!memmem(text, length, EVENT " I/O=", strlen(EVENT " I/O="))) {
+        return false;
+    }
+    reading_damage(log->stock.reading,
+                   "line %" PRIu64 " runs several events together, which were "
+                   "left out: lines must end in LF or CR LF",
+                   log->line);
+    return true;
+}
+
 static void parse_line(struct log *log, struct text line, bool is_whole)
 {
     struct reading *reading = log->stock.reading;
@@ -219,9 +232,11 @@ static void parse_line(struct log *log, struct text line, bool is_whole)
             return;
         }
     }
-    reading_damage(reading, "line %" PRIu64 " is %s, and was left out",
-                   log->line,
-                   is_whole ? "a damaged " EVENT " event" : "cut short");
+    if (!hides_events(log, line.next, line.end - line.next)) {
+        reading_damage(reading, "line %" PRIu64 " is %s, and was left out",
+                       log->line,
+                       is_whole ? "a damaged " EVENT " event" : "cut short");
+    }
 }
 
 /* Drops all but the end of a line that fills the window. */
@@ -229,12 +244,7 @@ static void shorten_line(struct log *log, struct input *input)
 {
     size_t dropped = INPUT_WINDOW - 1024;
 
-    if (memmem(input->next, dropped, EVENT " I/O=", strlen(EVENT " I/O="))) {
-        reading_damage(log->stock.reading,
-                       "line %" PRIu64 " runs many events together, which were "
-                       "left out: lines must end in LF or CR LF",
-                       log->line);
-    }
+    hides_events(log, input->next, dropped);
     input_consume(input, dropped);
 }
 

@@ -43,24 +43,40 @@ static bool is_tar_archive(struct input *input)
            memchr(input->next, '\0', TAR_MAGIC_AT);
 }
 
+static bool is_utf16(struct input *input)
+{
+    return input_need(input, 2) && (memcmp(input->next, "\xff\xfe", 2) == 0 ||
+                                    memcmp(input->next, "\xfe\xff", 2) == 0);
+}
+
+/* What to do with a file that may hold a trace, but not in a readable form. */
+static const char *advise_on_form(struct input *input)
+{
+    if (is_ctf_file(input)) {
+        return "this is one file of an LTTng trace; name its folder";
+    }
+    if (is_tar_archive(input)) {
+        return "this is a tar archive; unpack it first";
+    }
+    return is_utf16(input)
+               ? "this is UTF-16; convert it with iconv -f UTF-16 -t UTF-8"
+               : NULL;
+}
+
 static bool read_file(struct reading *reading, const char *path, GError **error)
 {
     struct input *input = input_open(path, error);
+    const char *advice;
     bool ok = true;
 
     if (!input) {
         return false;
     }
+    advice = advise_on_form(input);
     if (is_simple_trace(input)) {
         ok = read_simple(reading, input, error);
-    } else if (is_ctf_file(input)) {
-        g_set_error_literal(
-            error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
-            "this is one file of an LTTng trace; name its folder");
-        ok = false;
-    } else if (is_tar_archive(input)) {
-        g_set_error_literal(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE,
-                            "this is a tar archive; unpack it first");
+    } else if (advice) {
+        g_set_error_literal(error, TRACE_ERROR, TRACE_ERROR_UNREADABLE, advice);
         ok = false;
     } else {
         read_log(reading, input);
