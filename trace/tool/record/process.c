@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "process.h"
 
+#include <poll.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "message.h"
@@ -29,6 +31,19 @@ bool process_runs(pid_t pid)
     g_autofree char *status = read_proc(pid, "status", NULL);
 
     return status && !strstr(status, "\nState:\tZ");
+}
+
+void process_await_end(pid_t pid, GTimeSpan most)
+{
+    /* Before Linux 5.3 there is no such file, and this just sleeps. */
+    struct pollfd end = { .fd = syscall(SYS_pidfd_open, pid, 0),
+                          .events = POLLIN };
+
+    poll(&end, 1,
+         (most + G_TIME_SPAN_MILLISECOND - 1) / G_TIME_SPAN_MILLISECOND);
+    if (end.fd >= 0) {
+        close(end.fd);
+    }
 }
 
 bool process_lacks_provider(pid_t pid)

@@ -3,11 +3,15 @@
 #ifndef DMIO_RECORD_PROCESS_H
 #define DMIO_RECORD_PROCESS_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
 /* Zombies do not count. */
 bool process_runs(pid_t pid);
+
+/* Sleeps until the process ends, a signal comes or the time is up. */
+void process_await_end(pid_t pid, GTimeSpan most);
 
 /* False too where that cannot be told. */
 bool process_lacks_provider(pid_t pid);

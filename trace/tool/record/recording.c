@@ -14,7 +14,8 @@
 #define LOAD_TIMEOUT G_TIME_SPAN_SECOND
 /* A program that has lost one daemon sleeps 5 s before it tries the next. */
 #define REGISTER_TIMEOUT (15 * G_TIME_SPAN_SECOND)
-#define SESSION_CHECK_INTERVAL G_TIME_SPAN_SECOND
+/* Each look at the disk and the session takes time from the guest. */
+#define CHECK_INTERVAL (G_TIME_SPAN_SECOND / 2)
 
 /* The guest sets the rate, and must not be able to fill its host's disk. */
 #define DISK_RESERVE (UINT64_C(512) << 20)
@@ -136,16 +137,11 @@ static bool target_runs(struct recording *recording)
 static bool can_go_on(struct recording *recording)
 {
     const char *directory = recording->options.directory;
-    gint64 now = g_get_monotonic_time();
 
     if (free_bytes(directory) < recording->disk_reserve) {
         return record_fail("stopping early: the disk of %s is nearly full",
                            directory);
     }
-    if (now < recording->next_check) {
-        return true;
-    }
-    recording->next_check = now + SESSION_CHECK_INTERVAL;
     return session_exists(recording->session) ||
            record_fail("the LTTng session, or its daemon, has gone");
 }
@@ -153,14 +149,19 @@ static bool can_go_on(struct recording *recording)
 bool recording_wait(struct recording *recording, gint64 deadline)
 {
     while (!interrupt_seen() && target_runs(recording)) {
+        GTimeSpan left;
+
         if (!can_go_on(recording)) {
             recording->failed = true;
             return false;
         }
-        if (g_get_monotonic_time() >= deadline) {
+        left = deadline - g_get_monotonic_time();
+        if (left <= 0) {
             return true;
         }
-        interrupt_nap();
+        process_await_end(recording->child ? recording->child
+                                           : recording->followed,
+                          MIN(left, CHECK_INTERVAL));
     }
     return false;
 }

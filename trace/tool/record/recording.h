@@ -16,7 +16,6 @@ struct recording {
     int child_status;
     pid_t followed; /* options.pid, or a QEMU that the command left behind */
     uint64_t disk_reserve; /* bytes to leave free */
-    gint64 next_check;     /* of the session */
     bool failed;
 };
 
