@@ -212,13 +212,12 @@ static void test_top(void)
     const char *name;
     size_t seen;
 
-    AWAIT((count_up(guest, 1), strstr(job_output(&top), "ioport80")));
+    /* Only QEMU can name the device, and must do so anew for each screen. */
+    AWAIT((guest_in(guest, 0x71, 1), strstr(job_output(&top), "mc146818rtc")));
     seen = strlen(top.output);
-    /* A later screen still has QEMU's names, and has forgotten the first. */
-    AWAIT((guest_in(guest, 0xf0, 1),
-           strstr(job_output(&top) + seen, "ioportF0")));
+    AWAIT((guest_in(guest, 0x64, 1), strstr(job_output(&top) + seen, "i8042")));
     seen = strlen(top.output);
-    AWAIT(strstr(job_output(&top) + seen, "no request"));
+    AWAIT(strstr(job_output(&top) + seen, "no requests"));
     kill(top.pid, SIGINT);
     job_expect(&top, 0, "");
 

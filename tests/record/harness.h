@@ -13,11 +13,10 @@
 #define TRACE_ON "dmio-trace=on"
 #define POST_PORT 0x80
 
-/* Fails unless the condition comes true within a minute. */
+/* Fails unless the condition comes true within a minute of naps. */
 #define AWAIT(condition)                                                \
-    for (gint64 since = g_get_monotonic_time(); !(condition);           \
-         g_usleep(5000)) {                                              \
-        if (g_get_monotonic_time() - since > G_TIME_SPAN_MINUTE) {      \
+    for (int naps = 0; !(condition); g_usleep(5000)) {                  \
+        if (++naps > 12000) {                                           \
             g_error("%s: waited in vain for %s", G_STRLOC, #condition); \
         }                                                               \
     }
