@@ -28,6 +28,7 @@ static inline struct dmio_calls choose_calls(struct dmio_engine *engine,
     bool *busy = device->busy ? device->busy : &engine->unwatched;
 
     if (device->direct.read && piece >= device->direct_min &&
+        (!device->direct_limit || widest <= device->direct_limit) &&
         (piece == aligned || device->direct_unaligned) &&
         (piece == widest || piece >= device->direct_max) && !*busy) {
         return (struct dmio_calls){ &device->direct, busy,

@@ -41,11 +41,13 @@ struct dmio_device {
     struct dmio_handler dispatch; /* takes any piece */
 
     /*
-     * An optional short cut.  For a piece of at least @direct_min bytes that is
-     * aligned, or with @direct_unaligned, dispatch must do no more than set
-     * *@busy and call @direct for each @direct_max bytes, lowest first.
+     * An optional short cut.  For a piece of @direct_min bytes or more, and no
+     * more than @direct_limit (0: any), that is aligned or @direct_unaligned,
+     * dispatch must do no more than set *@busy and call @direct for each
+     * @direct_max bytes, lowest first.
      */
     uint8_t direct_min;
+    uint8_t direct_limit;
     uint8_t direct_max;
     bool direct_unaligned;
     struct dmio_handler direct;

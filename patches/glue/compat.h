@@ -3,7 +3,7 @@
 #ifndef XEN_DMIO_COMPAT_H
 #define XEN_DMIO_COMPAT_H
 
-/* Written by meson.build, from QEMU's headers. */
+/* Written by meson.build, from QEMU's sources. */
 #include "hw/xen/dmio/qemu-features.h"
 
 /* This must come before any other header of Xen's. */

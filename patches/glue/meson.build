@@ -9,13 +9,15 @@ if not (have_system and xen.found())
   subdir_done()
 endif
 
-# Distributions backport, so look at the headers and not at the version.
-dmio_headers = ''
-foreach header : ['exec/memory.h', 'system/memory.h', 'sysemu/xen-mapcache.h',
-                  'system/xen-mapcache.h']
-  header = meson.project_source_root() / 'include' / header
-  if fs.exists(header)
-    dmio_headers += fs.read(header)
+# Distributions backport, so look at the sources and not at the version.
+dmio_qemu = ''
+foreach dmio_path : [
+  'include/exec/memory.h', 'include/system/memory.h',
+  'include/sysemu/xen-mapcache.h', 'include/system/xen-mapcache.h',
+  'softmmu/ioport.c', 'system/ioport.c',
+]
+  if fs.exists(meson.project_source_root() / dmio_path)
+    dmio_qemu += fs.read(meson.project_source_root() / dmio_path)
   endif
 endforeach
 
@@ -24,11 +26,16 @@ foreach feature, text : {
   'GRANTS': 'ram_addr_t ram_addr_offset',
   'OPTIONAL_CACHE': 'xen_map_cache_enabled',
   'REENTRANCY_GUARD': 'disable_reentrancy_guard',
+  'UNCUT_PORT_ACCESS': 'address_space_stw_le(&address_space_io',
 }
-  dmio_features.set10('XEN_DMIO_HAS_' + feature, dmio_headers.contains(text))
+  dmio_features.set10('XEN_DMIO_HAS_' + feature, dmio_qemu.contains(text))
 endforeach
+if not (dmio_qemu.contains('address_space_stw_le(&address_space_io') or
+        dmio_qemu.contains('address_space_write(&address_space_io'))
+  error('dmio cannot tell whether this QEMU splits port accesses (ioport.c)')
+endif
 dmio_features.set('XEN_DMIO_REGION_TYPE',
-  dmio_headers.contains('xen_map_cache(const') ? 'const MemoryRegion'
+  dmio_qemu.contains('xen_map_cache(const') ? 'const MemoryRegion'
                                                : 'MemoryRegion')
 configure_file(output: 'qemu-features.h', configuration: dmio_features)
 

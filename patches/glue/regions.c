@@ -73,6 +73,8 @@ static void describe_direct(MemoryRegion *mr, struct dmio_device *device)
     }
     if (ops->valid.max_access_size) {
         min = MAX(min, ops->valid.min_access_size);
+        device->direct_limit =
+            MIN(ops->valid.max_access_size, sizeof(uint64_t));
     }
     device->direct = (struct dmio_handler){ ops->read, ops->write, mr->opaque };
     device->direct_min = MIN(min, UINT8_MAX);
@@ -87,8 +89,13 @@ static void describe_device(MemoryRegion *mr, enum dmio_space space,
     unsigned max = mr->ops->valid.max_access_size ?: DEFAULT_MAX_ACCESS;
     ObjectProperty *property;
 
-    device->max_piece = pow2floor(MIN(max, sizeof(uint64_t)));
-    device->whole_unaligned = mr->ops->impl.unaligned;
+    if (XEN_DMIO_HAS_UNCUT_PORT_ACCESS && space == DMIO_PORTS) {
+        device->max_piece = sizeof(uint32_t);
+        device->whole_unaligned = true;
+    } else {
+        device->max_piece = pow2floor(MIN(max, sizeof(uint64_t)));
+        device->whole_unaligned = mr->ops->impl.unaligned;
+    }
     device->dispatch =
         (struct dmio_handler){ dispatch_read, dispatch_write, mr };
     /* Under Xen, it is dispatching that signals these. */
