@@ -7,6 +7,9 @@
 #include "classify.h"
 #include "views.h"
 
+/* Each takes a kilobyte while the document is built. */
+#define MAX_LISTED_EDGES 10000U
+
 static void set_number(JsonObject *object, const char *name, uint64_t value)
 {
     json_object_set_int_member(object, name, MIN(value, INT64_MAX));
@@ -196,8 +199,12 @@ static void set_edges(JsonObject *root, const struct profile *profile)
 {
     g_autoptr(GPtrArray) edges = edges_rank(&profile->edges);
     JsonArray *array = set_array(root, "steps");
+    uint64_t unlisted = profile->edges.refused;
 
-    for (guint i = 0; i < edges->len; i++) {
+    for (guint i = MAX_LISTED_EDGES; i < edges->len; i++) {
+        unlisted += ((const struct edge *)edges->pdata[i])->count;
+    }
+    for (guint i = 0; i < MIN(edges->len, MAX_LISTED_EDGES); i++) {
         const struct edge *edge = edges->pdata[i];
         JsonObject *object = add_object(array);
 
@@ -205,7 +212,7 @@ static void set_edges(JsonObject *root, const struct profile *profile)
         set_number(object, "to", edge->to->index);
         set_number(object, "count", edge->count);
     }
-    set_number(root, "unlisted_steps", profile->edges.refused);
+    set_number(root, "unlisted_steps", unlisted);
 }
 
 static JsonObject *new_document(void)
