@@ -55,9 +55,14 @@ void scene_ne2000(Run *run)
 
 static uint32_t any_frame_address(Run *run)
 {
-    /* A device that reads its own registers meets the re-entrancy guard. */
-    return one_in(run, 12) ? RTL8139_MEMORY
-                           : (2 + below(run, 10)) * BUCKET - 32;
+    /*
+     * A device that reads its own registers meets the re-entrancy guard. In
+     * QEMU 11.1 this one refuses such a read, and its frame is undefined.
+     */
+    if (one_in(run, 12) && !qemu_is_at_least(11)) {
+        return RTL8139_MEMORY;
+    }
+    return (2 + below(run, 10)) * BUCKET - 32;
 }
 
 /*
