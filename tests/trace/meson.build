@@ -29,7 +29,7 @@ foreach reader : ['log', 'simple', 'ctf']
        suite: 'slow', timeout: 900)
 endforeach
 
-if get_option('c_args').contains('-fsanitize=fuzzer-no-link')
-  executable('fuzz-reader', 'fuzz-reader.c', 'exercise.c',
-             dependencies: trace_report_dep, link_args: '-fsanitize=fuzzer')
-endif
+# Built by ./fuzz, with clang.
+executable('fuzz-reader', 'fuzz-reader.c', 'exercise.c',
+           dependencies: trace_report_dep, link_args: '-fsanitize=fuzzer',
+           build_by_default: false)

@@ -39,7 +39,12 @@ static inline uint64_t number(struct payload payload, enum ctf_field field)
 
 static const char *text(struct payload payload, enum ctf_field field)
 {
-    return bt_field_string_get_value(member(payload, field));
+    const bt_field *string = member(payload, field);
+
+    /* In Babeltrace 2.0.4, an empty string keeps an earlier event's text. */
+    return bt_field_string_get_length(string)
+               ? bt_field_string_get_value(string)
+               : "";
 }
 
 static void unref_class(void *class)
