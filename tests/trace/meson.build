@@ -25,7 +25,8 @@ test('trace-live', find_program('../record/isolated'),
 test('trace-viewers', find_program('viewers'), args: dmio_trace,
      suite: 'slow', protocol: 'tap', timeout: 600)
 foreach reader : ['log', 'simple', 'ctf']
-  test('fuzz-trace-' + reader, find_program('fuzz'), args: [reader, '10'],
+  test('fuzz-trace-' + reader, find_program('fuzz'),
+       args: [reader, '60', '-seed=1', '-runs=2000'],
        suite: 'slow', timeout: 900)
 endforeach
 

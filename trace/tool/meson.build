@@ -3,7 +3,7 @@ libarchive = dependency('libarchive')
 
 # The readers, which dmio-bench links too.
 trace_reader_sources = files(
-  'read/abort-guard.c',
+  'read/crash-guard.c',
   'read/ctf-events.c',
   'read/ctf-files.c',
   'read/ctf-layout.c',

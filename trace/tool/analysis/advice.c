@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define NEGLIGIBLE_PART 10
+
 const struct remedy_text remedy_texts[REMEDIES] = {
     [REMEDY_FW_CFG_DMA] = { "fw-cfg-dma", "fw_cfg DMA",
                             "QEMU 10.0 offers it on Xen; on 7.2, dmio's QEMU "
@@ -136,11 +138,13 @@ struct advice advise(const struct profile *profile, const struct loop *loop)
     }
     add_prospects(profile, loop, prospects);
     qsort(prospects, REMEDIES, sizeof(*prospects), compare_prospects);
+    advice.remedy = prospects[0].remedy;
     /* Polling helps nearly any loop a little; a specific remedy says more. */
-    advice.remedy =
-        prospects[0].remedy == REMEDY_POLLING && prospects[1].requests
-            ? prospects[1].remedy
-            : prospects[0].remedy;
+    if (advice.remedy == REMEDY_POLLING &&
+        (prospects[1].requests ||
+         prospects[0].saving_ns < advice.saving_ns / NEGLIGIBLE_PART)) {
+        advice.remedy = prospects[1].remedy;
+    }
     return advice;
 }
 

@@ -148,7 +148,8 @@ static void count_at_site(struct builder *builder, struct site *site,
     } else if (has_successor) {
         histogram_add(&site->latency, cost->time_ns);
     }
-    if (has_successor && cost->bytes && !cost->strings && !cost->posted) {
+    if (has_successor && !cost->posted &&
+        (cost->measured || (cost->bytes && !cost->strings))) {
         histogram_add(&builder->round_trips, cost->time_ns - cost->service_ns);
     }
 }

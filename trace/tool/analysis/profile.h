@@ -29,7 +29,7 @@ struct profile {
     struct cost total; /* with silences */
     uint64_t start_ns, end_ns;
     unsigned vcpus; /* in all domains */
-    /* The median time from a single access to the next request, less service.
+    /* The median gap between requests; unmeasured strings do not count.
      */
     uint64_t round_trip_ns;
 

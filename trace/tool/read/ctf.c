@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "abort-guard.h"
+#include "crash-guard.h"
 #include "ctf-events.h"
 #include "ctf-files.h"
 
@@ -95,7 +95,7 @@ consume(bt_message_iterator *iterator, void *opaque)
         return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_ERROR;
     }
     bt_current_thread_clear_error();
-    abort_guard_pause(true);
+    crash_guard_pause(true);
     for (uint64_t i = 0; i < count; i++) {
         if (!ctf->refusal) {
             ctf_decode(ctf->decoder, messages[i], &ctf->refusal);
@@ -107,7 +107,7 @@ consume(bt_message_iterator *iterator, void *opaque)
                          MIN(1, (double)ctf->reading->info->requests *
                                     REQUEST_BYTES / ctf->stream_bytes));
     }
-    abort_guard_pause(false);
+    crash_guard_pause(false);
     return ctf->refusal || ctf->reading->stopped
                ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END
                : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
@@ -197,8 +197,8 @@ static char *take_step(struct ctf *ctf, void (*step)(void *ctf))
 {
     char *failure = NULL;
 
-    if (!abort_guard_run(step, ctf)) {
-        failure = g_strdup("an assertion in Babeltrace failed");
+    if (!crash_guard_run(step, ctf)) {
+        failure = g_strdup("a fault inside Babeltrace");
         ctf->graph = NULL;
     } else if (!ctf->step_succeeded) {
         failure = take_failure();
