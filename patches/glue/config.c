@@ -7,26 +7,24 @@
 /* Each device's address when it was realized, which is what Xen was told. */
 static GHashTable *addresses;
 
-/* Devices behind bridges that have no number yet can share an address. */
 static void update_table(unsigned bdf)
 {
-    PCIDevice ***bus = &xen_dmio.pci[PCI_BUS_NUM(bdf)];
-    PCIDevice *found = NULL;
-    unsigned count = 0;
+    XenDmioPciSlot **bus = &xen_dmio.pci[PCI_BUS_NUM(bdf)];
+    XenDmioPciSlot slot = { 0 };
     GHashTableIter iter;
     void *pci, *address;
 
     g_hash_table_iter_init(&iter, addresses);
     while (g_hash_table_iter_next(&iter, &pci, &address)) {
         if (GPOINTER_TO_UINT(address) == bdf) {
-            found = pci;
-            count++;
+            slot.shared = slot.device;
+            slot.device = pci;
         }
     }
     if (!*bus) {
-        *bus = g_new0(PCIDevice *, PCI_DEVFN_MAX);
+        *bus = g_new0(XenDmioPciSlot, PCI_DEVFN_MAX);
     }
-    (*bus)[bdf % PCI_DEVFN_MAX] = count == 1 ? found : NULL;
+    (*bus)[bdf % PCI_DEVFN_MAX] = slot;
 }
 
 static void device_realized(DeviceListener *listener, DeviceState *dev)

@@ -27,6 +27,12 @@ typedef struct XenDmioServer {
     void (*poll)(struct XenIOState *state, int vcpu);
 } XenDmioServer;
 
+/* Devices behind bridges that have no number yet can share an address. */
+typedef struct XenDmioPciSlot {
+    PCIDevice *device; /* one of them, or NULL */
+    bool shared;
+} XenDmioPciSlot;
+
 /* Private to the glue. */
 typedef struct XenDmio {
     bool enabled;     /* the dmio property */
@@ -34,9 +40,8 @@ typedef struct XenDmio {
     enum dmio_path last_path;
     uint64_t requests[DMIO_PATH_BULK + 1];
     struct dmio_engine *engine;
-    struct dmio_cache *cache; /* set once; needs no BQL */
-    /* By bus and function, where exactly one device answers.  See config.c. */
-    PCIDevice **pci[PCI_BUS_MAX];
+    struct dmio_cache *cache;         /* set once; needs no BQL */
+    XenDmioPciSlot *pci[PCI_BUS_MAX]; /* by bus, then by function */
 
     uint64_t cache_size; /* the dmio-cache-size property */
     uint64_t polled;
@@ -88,22 +93,26 @@ static inline void xen_dmio_serve(struct XenIOState *state, ioreq_t *req,
 static inline void xen_dmio_config(ioreq_t *req, XenDmioHandler *stock)
 {
     uint32_t sbdf = req->addr >> 32, reg = req->addr;
-    PCIDevice *pci = NULL;
+    uint32_t bus = sbdf / PCI_DEVFN_MAX;
+    XenDmioPciSlot slot = { 0 };
 
-    if (PCI_BUS_NUM(sbdf) == sbdf >> 8 && xen_dmio.pci[PCI_BUS_NUM(sbdf)]) {
-        pci = xen_dmio.pci[PCI_BUS_NUM(sbdf)][sbdf % PCI_DEVFN_MAX];
+    if (bus < PCI_BUS_MAX && xen_dmio.pci[bus]) {
+        slot = xen_dmio.pci[bus][sbdf % PCI_DEVFN_MAX];
     }
-    if (unlikely(!pci || req->data_is_ptr || !xen_dmio_may_serve())) {
+    if (unlikely(slot.shared || req->data_is_ptr || !xen_dmio_may_serve())) {
         xen_dmio_config_slow(req, stock);
         return;
     }
     xen_dmio_count(DMIO_PATH_LOOP);
+    if (!slot.device) {
+        return;
+    }
     if (req->dir == IOREQ_READ) {
-        req->data = pci_host_config_read_common(pci, reg, PCI_CONFIG_SPACE_SIZE,
-                                                req->size);
+        req->data = pci_host_config_read_common(
+            slot.device, reg, PCI_CONFIG_SPACE_SIZE, req->size);
     } else {
-        pci_host_config_write_common(pci, reg, PCI_CONFIG_SPACE_SIZE, req->data,
-                                     req->size);
+        pci_host_config_write_common(slot.device, reg, PCI_CONFIG_SPACE_SIZE,
+                                     req->data, req->size);
     }
 }
 
