@@ -7,10 +7,12 @@ endif
 record_test = {
   'env': {'DMIO_TRACE': dmio_trace.full_path()},
   'depends': [dmio_trace, standin],
-  'timeout': 600,
+  'timeout': 1800,
 }
 test('record-usage', find_program('usage'), kwargs: record_test,
      suite: 'unit', protocol: 'tap')
+test('record-on-xen', find_program('on-xen'), kwargs: record_test,
+     suite: 'slow', protocol: 'tap')
 
 isolated = find_program('isolated')
 record_harness_deps = [guest_dep, trace_reader_dep, lttng_ctl]
