@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "standin.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +22,7 @@ typedef void *join_function(void *);
 struct worker {
     CACHE_ALIGNED uint64_t qemu_thread[8]; /* room for a QemuThread */
     unsigned index;
-    pthread_barrier_t *start;
+    atomic_uint *awaited;
     uint64_t offset, operations, started_ns, finished_ns;
     bool failed;
 };
@@ -91,7 +90,11 @@ static void *hit(void *opaque)
     struct worker *worker = opaque;
 
     take_own_cpu(worker->index);
-    pthread_barrier_wait(worker->start);
+    /* Spins, since a sleeping CPU would start late. */
+    --*worker->awaited;
+    while (*worker->awaited) {
+        sched_yield();
+    }
     worker->started_ns = now_ns();
     do {
         look_up(worker, HIT_BATCH);
@@ -103,11 +106,10 @@ static void *hit(void *opaque)
 static void hit_in_threads(struct probe *probe, struct worker *total)
 {
     struct worker workers[PROBE_MAX_THREADS];
-    pthread_barrier_t start;
+    atomic_uint awaited = probe->threads;
 
-    pthread_barrier_init(&start, NULL, probe->threads);
     for (unsigned i = 0; i < probe->threads; i++) {
-        workers[i] = (struct worker){ .index = i, .start = &start };
+        workers[i] = (struct worker){ .index = i, .awaited = &awaited };
         QEMU_FUNCTION(create_function, probe->qemu.create_thread)
         (workers[i].qemu_thread, "dmio-probe", hit, &workers[i], 0);
     }
@@ -125,7 +127,6 @@ static void hit_in_threads(struct probe *probe, struct worker *total)
             total->finished_ns = worker->finished_ns;
         }
     }
-    pthread_barrier_destroy(&start);
 }
 
 static void sweep(struct probe *probe, struct worker *worker)
