@@ -4,7 +4,7 @@ trace_firmware = executable('firmware', 'firmware.c', dependencies: guest_dep)
 trace_repeat = executable('repeat', 'repeat.c',
                           dependencies: [dmio_dep, trace_reader_dep])
 
-foreach name : ['cycles', 'loops']
+foreach name : ['cycles', 'loops', 'mutations']
   test('trace-' + name,
     executable('test-' + name, 'test-' + name + '.c', 'exercise.c',
                dependencies: trace_report_dep),
@@ -13,7 +13,7 @@ foreach name : ['cycles', 'loops']
     suite: 'unit', protocol: 'tap', timeout: 300)
 endforeach
 
-foreach name : ['views']
+foreach name : ['readers', 'views']
   test('trace-' + name, find_program(name), args: dmio_trace,
        suite: 'unit', protocol: 'tap', timeout: 300)
 endforeach

@@ -160,7 +160,9 @@ unsigned list_prospects(const struct profile *profile,
         add_prospects(profile, profile->ranked_loops->pdata[i], prospects);
     }
     qsort(prospects, REMEDIES, sizeof(*prospects), compare_prospects);
-    while (count < REMEDIES && prospects[count].requests) {
+    while (count < REMEDIES &&
+           (profile->info.timed ? prospects[count].saving_ns
+                                : prospects[count].requests)) {
         count++;
     }
     return count;
