@@ -42,6 +42,7 @@ static void take_device(struct input *input, struct toy_device *device)
     device->hooked = flags & 136;
     device->max_piece = 1 << below(input, 4);
     device->direct_min = 1 << below(input, 4);
+    device->direct_limit = below(input, 2) ? 1 << below(input, 4) : 0;
     device->direct_max = flags & 48 ? 1 << below(input, 4) : 0;
     device->hook_limit = skewed_below(input, 2 * DMIO_MAX_COUNT);
     device->action = below(input, TOY_ACTIONS);

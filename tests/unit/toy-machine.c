@@ -188,6 +188,7 @@ static uint64_t dispatch(struct device *device, uint64_t offset,
         return notice(device, BLOCKED, offset, written, size);
     }
     if (!step || size < design->direct_min ||
+        (design->direct_limit && size > design->direct_limit) ||
         (offset % size && !design->direct_unaligned)) {
         return notice(device, ODD_PIECE, offset, written, size);
     }
@@ -347,6 +348,7 @@ static struct dmio_device describe_device(struct device *device)
 
     if (design->direct_max) {
         result.direct_min = design->direct_min;
+        result.direct_limit = design->direct_limit;
         result.direct_max = design->direct_max;
         result.direct_unaligned = design->direct_unaligned;
         result.direct =

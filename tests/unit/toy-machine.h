@@ -45,11 +45,12 @@ enum toy_action {
     TOY_ACTIONS,
 };
 
-/* The first five are as in struct dmio_device. */
+/* The first six are as in struct dmio_device. */
 struct toy_device {
     uint8_t max_piece;
     bool whole_unaligned;
     uint8_t direct_min;
+    uint8_t direct_limit;
     uint8_t direct_max; /* 0: no short cut */
     bool direct_unaligned;
     bool guarded;
