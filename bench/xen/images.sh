@@ -148,7 +148,7 @@ add_toolstack() {
     suite=$(xen_suite "$2")
     if [[ $suite != bookworm ]]; then
         packages+=(libxencall1 libxendevicemodel1 libxenevtchn1 libxenstore4
-            libxenforeignmemory1 libxengnttab1 libxenmanage1 libc6)
+            libxenforeignmemory1 libxengnttab1 libc6)
         loader=$(unpacked "$suite" libc6)/usr/lib/x86_64-linux-gnu/${loader##*/}
     fi
     for name in "${packages[@]}"; do
@@ -176,6 +176,8 @@ make_dom0() {
     helpers=$(cached helpers)
     add_busybox tree "${dom0_modules[@]}"
     add_toolstack tree "$1"
+    # QEMU loads it on demand, when it cancels a thread.
+    add_path tree "$(gcc -print-file-name=libgcc_s.so.1)" /lib/libgcc_s.so.1
     add_path tree "$helpers/await" /bin/await
     add_path tree "$helpers/second-server" /bin/second-server
     mkdir -p tree/{out,etc/xen,run/xen,var/{lib/xen,lib/xenstored,lock,log/xen}} \
@@ -211,7 +213,8 @@ make_guest_linux() {
     cp "$bed/linux/init" tree/
     archive tree >initrd
     rm -rf tree
-    md5sum <"$(unpacked bookworm busybox-static)/bin/busybox" >checksum
+    md5sum <"$(unpacked bookworm busybox-static)/bin/busybox" |
+        cut -d" " -f1 >checksum
 }
 
 # grub_image FORMAT MODULE...: prints a GRUB that boots Linux from its medium.

@@ -5,8 +5,6 @@
 # [CASE]... It runs the functions in /bed/tests.sh that are named test_*, or the
 # ones given, and speaks TAP. A case ends at its first failing command.
 
-patience=240
-
 # run_steps DEVICE_MODEL STEPS [SETTING]...: starts our own guest.
 run_steps() {
     model=$1 steps=$2
@@ -25,7 +23,7 @@ expect_equal() {
 
 # Prints r if the guest asks for a reboot, s if it is suspended, or nothing.
 shutdown_state() {
-    xl list dmio | awk 'NR == 2 { print $5 }' | sed -n 's/^...s.*\(.\)$/\1/p'
+    xl list dmio | awk 'NR == 2 { print $5 }' | sed -n 's/^...s\(.\).*/\1/p'
 }
 
 # eventually COMMAND...
@@ -77,6 +75,9 @@ file=/bed/tests.sh
 . $file
 # shellcheck disable=SC2046 # split into words
 [ $# != 0 ] || set -- $(sed -n 's/^test_\([a-z0-9_]*\)() {$/\1/p' $file)
+
+# A guest that waits for its button spins, and must not hold up the toolstack.
+xl sched-credit2 -d 0 -w 2048
 
 echo "1..$#"
 number=0 failed=0

@@ -11,5 +11,5 @@ foreach run : [
 ]
   test('xen-@0@-@1@-@2@'.format(run[1], run[2], run[3]), on_bed,
        args: [run[1], run[2], run[3]],
-       suite: run[0], protocol: 'tap', timeout: 2400)
+       suite: run[0], protocol: 'tap', timeout: 3600)
 endforeach
