@@ -13,10 +13,12 @@ dmio-trace record -o trace -- xl -f create -q -p -e guest.cfg 2>>record.log &
 recorder=$!
 await record.log $recorder 600 'following process' || fail "$(cat record.log)"
 find_device_model
+# Setting up raises a few events that are no requests.
+before=$(round_trips /dm/patched)
 xl unpause dmio
 expect_boot "$guest"
 xl pause dmio
-round_trips /dm/patched >/out/round-trips
+echo $(($(round_trips /dm/patched) - before)) >/out/round-trips
 
 kill -INT $recorder
 wait $recorder || fail "$(cat record.log)"

@@ -284,7 +284,7 @@ void assert_counts_up(const char *directory, unsigned requests)
 
         g_assert_cmphex(named->request.io.addr, ==, POST_PORT);
         g_assert_cmphex(named->request.io.data, ==, (uint8_t)i);
-        assert_holds(named->region, "ioport80/");
+        g_assert_cmpstr(named->region, ==, "ioport80/");
     }
 }
 
