@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* dmio-trace record and top, on the patched QEMU. */
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/mount.h>
@@ -184,6 +185,27 @@ static void test_killed(void)
     assert_counts_up(directory, 20);
 }
 
+/* The lock outlasts the socket of a daemon that is leaving. */
+static void test_daemon_is_leaving(void)
+{
+    struct job recorder;
+    int lock;
+
+    g_mkdir("/run/lttng", 0755);
+    lock = open("/run/lttng/lttng-sessiond.lck", O_RDWR | O_CREAT | O_CLOEXEC,
+                0600);
+    g_assert_no_errno(lockf(lock, F_LOCK, 0));
+    recorder =
+        job_start(DMIO_TRACE("record", "-o", scratch_path(), "--", "true"));
+    job_expect(&recorder, 1, "another instance is running");
+
+    recorder =
+        job_start(DMIO_TRACE("record", "-o", scratch_path(), "--", "true"));
+    g_usleep(G_USEC_PER_SEC / 4);
+    close(lock);
+    job_expect(&recorder, 1, "no request was recorded");
+}
+
 static void test_disk_fills(void)
 {
     const char *disk = scratch_path();
@@ -246,6 +268,7 @@ int main(int argc, char **argv)
     g_test_add_func("/record/hardware-counters", test_hardware_counters);
     g_test_add_func("/record/duration", test_duration);
     g_test_add_func("/record/killed", test_killed);
+    g_test_add_func("/record/daemon-is-leaving", test_daemon_is_leaving);
     g_test_add_func("/record/disk-fills", test_disk_fills);
     g_test_add_func("/top/screens", test_top);
     return g_test_run();

@@ -110,6 +110,14 @@ const char *job_output(struct job *job)
     return job->output;
 }
 
+static bool job_runs(const struct job *job)
+{
+    siginfo_t end = { 0 };
+
+    waitid(P_PID, job->pid, &end, WEXITED | WNOHANG | WNOWAIT);
+    return !end.si_pid;
+}
+
 static int reap(struct job *job)
 {
     int status;
@@ -157,7 +165,7 @@ struct job record_guest(Guest *guest, const char *directory,
     }
     argv = g_strv_builder_end(builder);
     job = job_start((const char *const *)argv);
-    AWAIT(strstr(job_output(&job), " process "));
+    AWAIT(strstr(job_output(&job), " process ") || !job_runs(&job));
     assert_holds(job.output, "recording process");
     return job;
 }

@@ -14,7 +14,8 @@
 
 #define START_TIMEOUT (60 * G_TIME_SPAN_SECOND)
 #define STOP_TIMEOUT (10 * G_TIME_SPAN_SECOND)
-#define RIVAL_TIMEOUT (2 * G_TIME_SPAN_SECOND)
+#define RIVAL_TIMEOUT (3 * G_TIME_SPAN_SECOND)
+#define RETRY_PAUSE (G_TIME_SPAN_SECOND / 5)
 #define OUTPUT_SHOWN 1000
 
 static GPid own_daemon;
@@ -61,29 +62,45 @@ static void stop_daemon(void)
     own_daemon = 0;
 }
 
-static bool await_daemon(int log)
+/* Leaves own_daemon set only if that is ready. */
+static void await_daemon(gint64 deadline)
 {
-    gint64 deadline = g_get_monotonic_time() + START_TIMEOUT;
+    while (own_daemon && !ready) {
+        if (waitpid(own_daemon, NULL, WNOHANG) == own_daemon) {
+            own_daemon = 0;
+        } else if (g_get_monotonic_time() > deadline) {
+            stop_daemon();
+        } else {
+            interrupt_nap();
+        }
+    }
+}
+
+/* Ours gives way to another that is just starting, or just leaving. */
+static bool start_daemon(int log)
+{
+    gint64 start = g_get_monotonic_time();
     char output[OUTPUT_SHOWN + 1] = "";
 
-    while (g_get_monotonic_time() < deadline) {
-        if (own_daemon ? ready : lttng_session_daemon_alive() == 1) {
+    do {
+        if (!spawn_daemon(log)) {
+            return false;
+        }
+        await_daemon(start + START_TIMEOUT);
+        if (own_daemon) {
             return true;
         }
-        if (own_daemon && waitpid(own_daemon, NULL, WNOHANG) == own_daemon) {
-            /* It gives way to one that somebody started at the same time. */
-            own_daemon = 0;
-            deadline = g_get_monotonic_time() + RIVAL_TIMEOUT;
+        /* The first attempt's words are enough. */
+        if (!*output && pread(log, output, OUTPUT_SHOWN, 0) <= 0) {
+            g_strlcpy(output, "it gave no reason", sizeof(output));
         }
-        interrupt_nap();
-    }
-    if (own_daemon) {
-        stop_daemon();
-    }
+        g_usleep(RETRY_PAUSE);
+        if (lttng_session_daemon_alive() == 1) {
+            return true;
+        }
+    } while (g_get_monotonic_time() < start + RIVAL_TIMEOUT);
     return record_fail("LTTng's session daemon did not start: %s",
-                       pread(log, output, OUTPUT_SHOWN, 0) > 0
-                           ? g_strchomp(output)
-                           : "it gave no reason");
+                       g_strchomp(output));
 }
 
 bool daemon_acquire(void)
@@ -99,7 +116,7 @@ bool daemon_acquire(void)
     if (log < 0) {
         return record_fail("cannot create a file: %s", g_strerror(errno));
     }
-    started = spawn_daemon(log) && await_daemon(log);
+    started = start_daemon(log);
     close(log);
     return started;
 }
