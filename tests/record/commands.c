@@ -7,6 +7,8 @@
 
 #include "harness.h"
 
+#define DAEMON_LOCK "/run/lttng/lttng-sessiond.lck"
+
 static const struct guest_config traced = { .machine_options = TRACE_ON };
 
 static char *pid_option(Guest *guest)
@@ -181,7 +183,7 @@ static void test_killed(void)
 
     count_up(guest, 20);
     job_kill(&recorder, SIGKILL);
-    AWAIT(!daemon_runs());
+    AWAIT(!g_file_test(DAEMON_LOCK, G_FILE_TEST_EXISTS));
     assert_counts_up(directory, 20);
 }
 
@@ -192,8 +194,7 @@ static void test_daemon_is_leaving(void)
     int lock;
 
     g_mkdir("/run/lttng", 0755);
-    lock = open("/run/lttng/lttng-sessiond.lck", O_RDWR | O_CREAT | O_CLOEXEC,
-                0600);
+    lock = open(DAEMON_LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     g_assert_no_errno(lockf(lock, F_LOCK, 0));
     recorder =
         job_start(DMIO_TRACE("record", "-o", scratch_path(), "--", "true"));
