@@ -4,7 +4,7 @@
 # Needs Xen 4.20's toolstack: 4.17's passes -chroot, which QEMU 9.0 dropped.
 
 test_dm_restrict() {
-    run_steps /dm/patched 'strings disk-dma balloon' dm_restrict=1
+    run_steps /dm/patched 'speed disk-dma balloon' dm_restrict=1 "vga='none'"
     expect finished
     process=/proc/$model_pid
     expect_equal 'the user' "$(awk '/^Uid/ { print $2 }' "$process/status")" \

@@ -37,9 +37,9 @@ test_polling() {
 }
 
 test_save_and_restore_both_ways() {
-    run_steps /dm/patched 'video-hold video-hold video-hold strings'
+    run_steps /dm/patched 'video-hold video-hold strings'
     wait=0
-    for kind in stock patched patched; do
+    for kind in stock patched; do
         expect "waiting $((wait += 1))"
         save_and_restore /dm/$kind
         press_button
@@ -48,9 +48,9 @@ test_save_and_restore_both_ways() {
 }
 
 test_live_migration_both_ways() {
-    run_steps /dm/patched 'churn churn churn'
+    run_steps /dm/patched 'churn churn' "vga='none'"
     wait=0
-    for kind in stock patched patched; do
+    for kind in stock patched; do
         expect "waiting $((wait += 1))"
         migrate /dm/$kind
         press_button

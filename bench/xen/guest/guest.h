@@ -75,7 +75,7 @@ enum {
 };
 void fw_cfg_select_pattern(void);
 
-/* ide.c: the disk holds the pattern twice, and the second copy is scratch. */
+/* ide.c: offsets are into the pattern, or from IDE_SCRATCH on. */
 enum {
     IDE_DATA = 0x1f0,
     IDE_BLOCK = 8192,

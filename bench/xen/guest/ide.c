@@ -47,7 +47,9 @@ static void expect_status(uint8_t expected)
 
 static void issue(uint8_t command, uint32_t offset, uint32_t bytes)
 {
-    uint32_t address = offset / SECTOR | (uint32_t)USE_LBA << 24;
+    /* Scratch comes first: dm_restrict allows no write past 256 KiB. */
+    uint32_t position = (offset + IDE_SCRATCH) % (2 * PATTERN_SIZE);
+    uint32_t address = position / SECTOR | (uint32_t)USE_LBA << 24;
 
     for (unsigned i = 0; i < 4; i++) {
         outb(LBA + i, address >> 8 * i);
