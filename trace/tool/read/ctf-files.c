@@ -115,8 +115,9 @@ static uint64_t skip_whole_packets(int fd, uint64_t size,
     uint64_t offset = 0;
 
     while (read_at(fd, header, sizeof(*header), offset) &&
-           header->magic == STREAM_MAGIC &&
-           header->packet_bits / 8 >= sizeof(*header)) {
+           header->magic == STREAM_MAGIC && header->packet_bits % 8 == 0 &&
+           header->content_bits <= header->packet_bits &&
+           header->content_bits / 8 >= sizeof(*header)) {
         if (header->packet_bits / 8 > size - offset) {
             return offset;
         }
@@ -124,6 +125,63 @@ static uint64_t skip_whole_packets(int fd, uint64_t size,
     }
     header->magic = 0;
     return offset;
+}
+
+/* By Babeltrace too. */
+static bool is_ignored(const char *path, const char *name)
+{
+    return *name == '.' || !file_size(path);
+}
+
+/* Other writers of CTF, such as Babeltrace itself, lay packets out otherwise.
+ */
+static bool has_lttng_packets(const char *folder)
+{
+    static const char declaration[] = "struct packet_context";
+    g_autofree char *path = g_build_filename(folder, "metadata", NULL);
+    int fd = file_size(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    char start[4096];
+    ssize_t length;
+
+    if (fd < 0) {
+        return false;
+    }
+    length = read(fd, start, sizeof(start));
+    close(fd);
+    return length > 0 &&
+           memmem(start, length, declaration, strlen(declaration));
+}
+
+static bool is_whole_stream(const char *path)
+{
+    uint64_t size = file_size(path);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct packet_header last;
+    bool is_whole;
+
+    if (fd < 0) {
+        return false;
+    }
+    is_whole = skip_whole_packets(fd, size, &last) == size;
+    close(fd);
+    return is_whole;
+}
+
+bool ctf_needs_salvage(const char *folder)
+{
+    g_autoptr(GDir) entries =
+        has_lttng_packets(folder) ? g_dir_open(folder, 0, NULL) : NULL;
+    const char *name;
+
+    while (entries && (name = g_dir_read_name(entries))) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+
+        if (!is_ignored(path, name) && !g_str_equal(name, "metadata") &&
+            !is_whole_stream(path)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool copy_start(int from, int to, uint64_t length)
@@ -201,52 +259,48 @@ static char *salvage_stream(struct reading *reading, struct salvage *salvage,
     return mended;
 }
 
-/* Returns whether the file had to be mended or left out. */
-static bool add_file(struct reading *reading, struct salvage *salvage,
+static void add_file(struct reading *reading, struct salvage *salvage,
                      const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *link = g_build_filename(salvage->folder, name, NULL);
     g_autofree char *source = NULL, *absolute = NULL;
 
-    /* Babeltrace passes over these too. */
-    if (*name == '.' || !file_size(path)) {
-        return false;
+    if (is_ignored(path, name)) {
+        return;
     }
     source = g_str_equal(name, "metadata")
                  ? g_strdup(path)
                  : salvage_stream(reading, salvage, path);
     if (!source) {
-        return true;
+        return;
     }
     absolute = g_canonicalize_filename(source, NULL);
     if (symlink(absolute, link) != 0) {
         reading_damage(reading, "%s was left out: cannot make %s: %s", path,
                        link, g_strerror(errno));
     }
-    return !g_str_equal(source, path);
 }
 
-struct salvage *ctf_salvage(struct reading *reading, const char *folder)
+struct salvage *ctf_salvage(struct reading *reading, const char *folder,
+                            GError **error)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
     char *temporary =
-        entries ? g_dir_make_tmp("dmio-salvage-XXXXXX", NULL) : NULL;
+        entries ? g_dir_make_tmp("dmio-salvage-XXXXXX", error) : NULL;
     struct salvage *salvage;
-    bool differs = false;
     const char *name;
 
     if (!temporary) {
+        g_prefix_error(
+            error, "cannot set aside the cut or foreign files of %s: ", folder);
         return NULL;
     }
     salvage = g_new(struct salvage, 1);
     salvage->folder = temporary;
     salvage->copies = g_array_new(FALSE, FALSE, sizeof(int));
     while ((name = g_dir_read_name(entries))) {
-        differs |= add_file(reading, salvage, folder, name);
-    }
-    if (!differs) {
-        g_clear_pointer(&salvage, salvage_free);
+        add_file(reading, salvage, folder, name);
     }
     return salvage;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The files of one LTTng trace.  Babeltrace refuses a whole folder for one cut
- * or foreign file, and does not notice a stream that lacks whole packets.
+ * or foreign file, does not notice a stream that lacks whole packets, and fills
+ * the memory if a packet claims to have no size.
  */
 #ifndef TRACE_CTF_FILES_H
 #define TRACE_CTF_FILES_H
@@ -20,8 +21,13 @@ struct salvage {
     GArray *copies; /* descriptors of unlinked files that it links to */
 };
 
-/* Warns of what it leaves out.  Returns NULL if there is nothing to mend. */
-struct salvage *ctf_salvage(struct reading *reading, const char *folder);
-void salvage_free(void *salvage);
+bool ctf_needs_salvage(const char *folder);
+
+/* Warns of what it leaves out. */
+struct salvage *ctf_salvage(struct reading *reading, const char *folder,
+                            GError **error);
+
+/* Takes a struct salvage, or NULL. */
+void salvage_free(void *pointer);
 
 #endif

@@ -17,7 +17,7 @@ struct ctf {
     struct ctf_decoder *decoder;
     GError *refusal;
     GPtrArray *folders;
-    GPtrArray *salvages; /* if any, one for each folder; NULL if it is sound */
+    GPtrArray *salvages; /* one for each folder; NULL if it is sound */
     uint64_t stream_bytes, batches;
     const bt_plugin *ctf_plugin, *utils_plugin;
     bt_graph *graph;
@@ -26,6 +26,7 @@ struct ctf {
     bool step_succeeded;
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
 static void find_traces(struct ctf *ctf, const char *folder, int depth)
 {
     g_autoptr(GError) error = NULL;
@@ -215,8 +216,7 @@ static void add_components(void *opaque)
     ctf->opening = "its graph";
     ctf->step_succeeded = add_muxer_and_sink(ctf);
     for (guint i = 0; ctf->step_succeeded && i < ctf->folders->len; i++) {
-        const struct salvage *salvage =
-            ctf->salvages->len ? ctf->salvages->pdata[i] : NULL;
+        const struct salvage *salvage = ctf->salvages->pdata[i];
 
         ctf->opening = ctf->folders->pdata[i];
         ctf->step_succeeded =
@@ -237,13 +237,21 @@ static bool build_graph(struct ctf *ctf, GError **error)
     return !failure;
 }
 
-static bool build_salvaged_graph(struct ctf *ctf, GError **error)
+static bool salvage_folders(struct ctf *ctf, GError **error)
 {
     for (guint i = 0; i < ctf->folders->len; i++) {
-        g_ptr_array_add(ctf->salvages,
-                        ctf_salvage(ctf->reading, ctf->folders->pdata[i]));
+        const char *folder = ctf->folders->pdata[i];
+        struct salvage *salvage = NULL;
+
+        if (ctf_needs_salvage(folder)) {
+            salvage = ctf_salvage(ctf->reading, folder, error);
+            if (!salvage) {
+                return false;
+            }
+        }
+        g_ptr_array_add(ctf->salvages, salvage);
     }
-    return build_graph(ctf, error);
+    return true;
 }
 
 static void read_messages(void *opaque)
@@ -292,9 +300,8 @@ bool read_ctf(struct reading *reading, const char *folder, GError **error)
                             "file named metadata in or below it");
         return false;
     }
-    ok = find_plugins(&ctf, error) &&
-         (build_graph(&ctf, NULL) || build_salvaged_graph(&ctf, error)) &&
-         run_graph(&ctf, error);
+    ok = find_plugins(&ctf, error) && salvage_folders(&ctf, error) &&
+         build_graph(&ctf, error) && run_graph(&ctf, error);
     bt_graph_put_ref(ctf.graph);
     bt_plugin_put_ref(ctf.ctf_plugin);
     bt_plugin_put_ref(ctf.utils_plugin);
