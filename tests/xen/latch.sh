@@ -4,14 +4,14 @@
 # The PCI address latch. Every case must pass on a stock hypervisor too.
 # $xen says which kind this is.
 
-# Its BIOS would take most of each boot.
+# Less to save and restore.
 no_vga="vga='none'"
 # QEMU's machine xenfv leaves the latch out of saved state, on any hypervisor.
 saved_latch='-global pci-host-bridge.x-config-reg-migration-enabled=on'
 
 test_accesses_of_every_width() {
     for kind in stock patched; do
-        run_steps /dm/$kind 'latch latch-flood reset' "$no_vga"
+        run_steps /dm/$kind 'latch latch-flood reset'
         expect 'waiting 1'
         eventually shuts_down_for r
         stop
@@ -19,7 +19,7 @@ test_accesses_of_every_width() {
 }
 
 test_round_trips() {
-    run_steps /dm/stock 'wait latch-flood' "$no_vga"
+    run_steps /dm/stock 'wait latch-flood'
     expect 'waiting 1'
     before=$(round_trips /dm/stock)
     press_button
@@ -33,13 +33,13 @@ test_round_trips() {
 }
 
 test_two_vcpus() {
-    run_steps /dm/patched latch-vcpus vcpus=2 "$no_vga"
+    run_steps /dm/patched latch-vcpus vcpus=2
     expect finished
 }
 
 # with_second_server buffered|plain
 with_second_server() {
-    configure own /dm/stock "cmdline='latch-servers'" "$no_vga"
+    configure own /dm/stock "cmdline='latch-servers'"
     create
     : >server.log
     second-server "$(xl domid dmio)" "$1" >server.log &

@@ -10,7 +10,6 @@ foreach run : [
   ['xen', 'short', '4.17', 'stock'],
   ['slow', 'guests', '4.17', 'patched'],
   ['slow', 'scenarios', '4.17', 'stock'],
-  ['slow', 'restricted', '4.20', 'stock'],
   ['slow', 'latch', '4.17', 'stock'],
   ['slow', 'latch', '4.17', 'patched'],
   ['slow', 'latch', '4.20', 'patched'],

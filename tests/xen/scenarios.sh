@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
+# shellcheck disable=SC2154 # the scripts in dom0 share their variables
 # The patched QEMU under Debian's Xen. The guest checks each byte as it goes.
 
 two_cards='-netdev hubport,id=a,hubid=0 -device e1000,netdev=a,romfile=
@@ -34,6 +35,38 @@ test_smallest_cache() {
 test_polling() {
     run_steps /dm/patched 'strings two-vcpus' vcpus=2 '-machine dmio-poll-us=50'
     expect finished
+}
+
+# Xen 4.17 passes two options that newer QEMUs know by other names.
+write_option_translator() {
+    cat >"$1" <<'END'
+#!/bin/sh
+prefix=''
+for word; do
+    shift
+    case $word in
+    -chroot) set -- "$@" -run-with && prefix=chroot= ;;
+    -runas) set -- "$@" -run-with && prefix=user= ;;
+    *) set -- "$@" "$prefix$word" && prefix='' ;;
+    esac
+done
+exec /dm/patched "$@"
+END
+    chmod +x "$1"
+}
+
+test_dm_restrict() {
+    model=/dm/patched
+    if ! $model -help | grep -q '^-chroot'; then
+        model=$PWD/translated
+        write_option_translator "$model"
+    fi
+    run_steps "$model" 'strings disk-dma balloon' dm_restrict=1
+    expect finished
+    process=/proc/$model_pid
+    expect_equal 'the user' "$(awk '/^Uid/ { print $2 }' "$process/status")" \
+        $((131072 + $(xl domid dmio)))
+    [ "$(readlink "$process/root")" != / ] || fail 'it is not in a chroot'
 }
 
 test_save_and_restore_both_ways() {

@@ -20,7 +20,9 @@ guest_settings() {
         echo "memory=48; vga='stdvga'; kernel='$guests/own/kernel'"
         echo "cmdline='strings speed'"
         echo "disk=['vdev=hda,format=raw,backendtype=qdisk,target=$PWD/disk']"
-        arguments="-fw_cfg name=opt/pattern,file=$guests/own/pattern"
+        # It sets the VGA card up itself, which spares it the card's BIOS.
+        arguments="-global VGA.romfile=
+            -fw_cfg name=opt/pattern,file=$guests/own/pattern"
         ;;
     linux)
         echo "kernel='$guests/linux/vmlinuz'; ramdisk='$guests/linux/initrd'"
@@ -104,7 +106,7 @@ find_device_model() {
 expect() {
     await guest.serial "$model_pid" $patience "$1" FAILED ||
         fail "the guest's last words: $(tail -n 5 guest.serial)"
-    ! grep FAILED guest.serial >&2 || exit 1
+    ! grep -q FAILED guest.serial || fail "$(tail -n 2 guest.serial)"
 }
 
 # expect_boot GUEST: waits until it is up, and checks what Linux has loaded.

@@ -8,8 +8,8 @@ enum {
 };
 enum {
     GRAPHICS = 0x3ce,
-    MODE = 5,
-    MAPPING = 6
+    MAPPING = 6,
+    BIT_MASK = 8
 };
 enum {
     PLANAR = 0x06,
@@ -29,12 +29,12 @@ static void set(uint16_t port, uint8_t index, uint8_t value)
     outw(port, value << 8 | index);
 }
 
-/* From the firmware's text mode to one where the window acts as memory. */
+/* Makes the window act as memory. The other registers are still zero. */
 void vga_open_window(bool chained)
 {
     set(SEQUENCER, MEMORY_MODE, chained ? CHAINED : PLANAR);
     set(SEQUENCER, PLANE_MASK, 0x0f);
-    set(GRAPHICS, MODE, 0);
+    set(GRAPHICS, BIT_MASK, 0xff);
     set(GRAPHICS, MAPPING, GRAPHICS_AT_A0000);
 }
 
