@@ -121,6 +121,14 @@ static void test_a_value_in_the_request(void)
     }
 }
 
+/* Unaligned, its first piece is within the limit and its second is not. */
+static void test_no_piece_passes_the_direct_limit(void)
+{
+    reset();
+    plain->direct_limit = plain->direct_max = 1;
+    toy_serve(string(PLAIN_MMIO + 1, IOREQ_READ, RAM, 4, 10));
+}
+
 static void test_a_hook_takes_a_string_whole(void)
 {
     struct ioreq stos = string(HOOKED_MMIO, IOREQ_WRITE, 0x12345678, 4, 1024);
@@ -255,6 +263,8 @@ int main(int argc, char **argv)
                     test_more_regions_than_are_kept);
     g_test_add_func("/engine/a-value-in-the-request",
                     test_a_value_in_the_request);
+    g_test_add_func("/engine/no-piece-passes-the-direct-limit",
+                    test_no_piece_passes_the_direct_limit);
     g_test_add_func("/engine/a-hook-takes-a-string-whole",
                     test_a_hook_takes_a_string_whole);
     g_test_add_func("/engine/a-hook-that-refuses-is-seldom-asked",
