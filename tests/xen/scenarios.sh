@@ -37,10 +37,12 @@ test_polling() {
     expect finished
 }
 
-# Xen 4.17 passes two options that newer QEMUs know by other names.
-write_option_translator() {
+# Stock QEMU 10.0 cannot start under dm_restrict either: it has renamed two of
+# Xen 4.17's options, and libxl's limit on file sizes kills it.
+write_wrapper() {
     cat >"$1" <<'END'
 #!/bin/sh
+ulimit -f unlimited
 prefix=''
 for word; do
     shift
@@ -59,7 +61,7 @@ test_dm_restrict() {
     model=/dm/patched
     if ! $model -help | grep -q '^-chroot'; then
         model=$PWD/translated
-        write_option_translator "$model"
+        write_wrapper "$model"
     fi
     run_steps "$model" 'strings disk-dma balloon' dm_restrict=1
     expect finished
