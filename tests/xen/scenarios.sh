@@ -63,7 +63,8 @@ test_dm_restrict() {
         model=$PWD/translated
         write_wrapper "$model"
     fi
-    run_steps "$model" 'strings disk-dma balloon' dm_restrict=1
+    # With a PV keyboard, stock QEMU 10.0 ends on "Duplicate device ID".
+    run_steps "$model" 'strings disk-dma balloon' dm_restrict=1 vkb_device=0
     expect finished
     process=/proc/$model_pid
     expect_equal 'the user' "$(awk '/^Uid/ { print $2 }' "$process/status")" \
