@@ -70,6 +70,8 @@ static bool spawn_command(struct recording *recording)
 {
     g_autoptr(GError) error = NULL;
 
+    /* After LTTng's usual 3 s, QEMU would start before large buffers exist. */
+    g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "30000", false);
     /* To find the QEMU that `xl create` or -daemonize leaves behind. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return g_spawn_async(NULL, recording->command, NULL,
