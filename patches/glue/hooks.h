@@ -21,6 +21,9 @@ void xen_dmio_add_properties(ObjectClass *oc);
 void xen_dmio_set_bulk(MemoryRegion *mr, enum dmio_space space,
                        dmio_bulk_hook *hook, void *opaque);
 
+/* For a hook that expects to copy a page next.  Neither need be mapped. */
+void xen_dmio_expect_copy(const void *destination, const void *source);
+
 /* In vga.c, for adapters that extend VGA.  Takes a VGACommonState. */
 dmio_bulk_hook vga_mem_bulk;
 

@@ -13,6 +13,10 @@ void xen_dmio_set_bulk(MemoryRegion *mr, enum dmio_space space,
 {
 }
 
+void xen_dmio_expect_copy(const void *destination, const void *source)
+{
+}
+
 void *xen_dmio_map_rest(MemoryRegion *mr, uint64_t ram_addr, hwaddr *size,
                         bool lock, bool is_write)
 {
