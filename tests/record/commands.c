@@ -117,7 +117,8 @@ static void test_domain(void)
 
 static void test_tracing_not_asked_for(void)
 {
-    g_autoptr(Guest) guest = start_qemu((struct guest_config){ 0 });
+    G_GNUC_UNUSED g_autoptr(Guest) guest =
+        start_qemu((struct guest_config){ 0 });
     struct job recorder =
         job_start(DMIO_TRACE("record", "-o", scratch_path(), "--domain=1"));
 

@@ -53,9 +53,9 @@ void print_graph(FILE *out, const struct profile *profile, unsigned rows)
 {
     const GPtrArray *sites = profile->ranked_sites;
     g_autoptr(GPtrArray) edges = edges_rank(&profile->edges);
-    g_autofree struct neighbours *before =
+    struct neighbours *before =
         g_new0(struct neighbours, profile->sites.all->len);
-    g_autofree struct neighbours *after =
+    struct neighbours *after =
         g_new0(struct neighbours, profile->sites.all->len);
     struct table *table = table_new();
 
@@ -77,6 +77,8 @@ void print_graph(FILE *out, const struct profile *profile, unsigned rows)
                     format_time(profile, site->cost.time_ns).text, name, NULL);
         add_neighbours(table, site, &after[site->index], false);
     }
+    g_free(before);
+    g_free(after);
     table_print(table, out);
     print_rest(out, sites->len, rows, "port");
     if (profile->edges.refused) {
