@@ -5,6 +5,8 @@
 
 #include "internal.h"
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 struct dmio_calls {
     const struct dmio_handler *handler;
     bool *busy;
@@ -36,6 +38,34 @@ static inline struct dmio_calls choose_calls(struct dmio_engine *engine,
     }
     return (struct dmio_calls){ &device->dispatch, &engine->unwatched, piece,
                                 piece == widest ? piece : 0 };
+}
+
+static ALWAYS_INLINE uint64_t read_element(const struct dmio_handler *handler,
+                                           bool *busy, uint64_t offset,
+                                           unsigned size, unsigned step)
+{
+    uint64_t value = 0;
+
+    for (unsigned at = 0; at < size; at += step) {
+        uint64_t part;
+
+        *busy = true;
+        part = handler->read(handler->opaque, offset + at, step);
+        value |= low_bytes(part, step) << (8 * at);
+    }
+    return value;
+}
+
+static ALWAYS_INLINE void write_element(const struct dmio_handler *handler,
+                                        bool *busy, uint64_t offset,
+                                        uint64_t value, unsigned size,
+                                        unsigned step)
+{
+    for (unsigned at = 0; at < size; at += step) {
+        *busy = true;
+        handler->write(handler->opaque, offset + at,
+                       low_bytes(value >> (8 * at), step), step);
+    }
 }
 
 #endif

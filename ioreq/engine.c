@@ -245,31 +245,32 @@ serve_runs(struct dmio_engine *engine, struct ioreq *req)
     return hooked ? DMIO_PATH_BULK : DMIO_PATH_LOOP;
 }
 
-/* Most requests are one call of one handler, and need no run. */
+/* Most requests are one element in one piece, and need no run. */
 static bool serve_single(struct dmio_engine *engine, struct ioreq *req)
 {
     const struct dmio_region *region =
         dmio_translate(engine, space_of(req), req->addr);
     uint64_t offset = req->addr - region->first + region->offset;
     uint64_t mask = low_bytes(UINT64_MAX, req->size);
+    struct dmio_handler handler;
     struct dmio_calls calls;
 
     if (region->kind != DMIO_REGION_DEVICE) {
         return false;
     }
     calls = choose_calls(engine, &region->device, offset, req->size);
-    if (calls.step != req->size) {
+    if (calls.piece != req->size) {
         return false;
     }
-    *calls.busy = true;
+    handler = *calls.handler;
     if (req->dir == IOREQ_READ) {
         uint64_t value =
-            calls.handler->read(calls.handler->opaque, offset, req->size);
+            read_element(&handler, calls.busy, offset, req->size, calls.step);
 
-        req->data = (req->data & ~mask) | (value & mask);
+        req->data = (req->data & ~mask) | value;
     } else {
-        calls.handler->write(calls.handler->opaque, offset, req->data & mask,
-                             req->size);
+        write_element(&handler, calls.busy, offset, req->data, req->size,
+                      calls.step);
     }
     *calls.busy = false;
     return true;

@@ -2,9 +2,7 @@
 /* The element loops, compiled once for each size. */
 #include <string.h>
 
-#include "internal.h"
-
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+#include "calls.h"
 
 static ALWAYS_INLINE uint32_t read_loop(struct dmio_run *run, uint32_t count,
                                         unsigned size, unsigned step)
@@ -15,15 +13,8 @@ static ALWAYS_INLINE uint32_t read_loop(struct dmio_run *run, uint32_t count,
     uint8_t *data = run->data;
 
     for (uint32_t done = 0; done < count; done++) {
-        uint64_t value = 0;
+        uint64_t value = read_element(&handler, busy, offset, size, step);
 
-        for (unsigned at = 0; at < size; at += step) {
-            uint64_t part;
-
-            *busy = true;
-            part = handler.read(handler.opaque, offset + at, step);
-            value |= low_bytes(part, step) << (8 * at);
-        }
         if (run_is_stale(run)) {
             run->holding = true;
             run->held = value;
@@ -48,11 +39,7 @@ static ALWAYS_INLINE uint32_t write_loop(struct dmio_run *run, uint32_t count,
         uint64_t value = 0;
 
         memcpy(&value, data, size);
-        for (unsigned at = 0; at < size; at += step) {
-            *busy = true;
-            handler.write(handler.opaque, offset + at,
-                          low_bytes(value >> (8 * at), step), step);
-        }
+        write_element(&handler, busy, offset, value, size, step);
         if (run_is_stale(run)) {
             return done + 1;
         }

@@ -52,14 +52,17 @@ void xen_dmio_access(ioreq_t *req, void (*stock)(ioreq_t *req))
     enum dmio_path path = DMIO_PATH_FALLBACK;
     uint64_t addr = req->addr, data = req->data;
     uint32_t count = req->count;
+    /* A display adapter takes even one wide element byte by byte. */
+    bool many_marks =
+        count > 1 || (req->type == IOREQ_TYPE_COPY && req->size > 1);
 
     if (xen_dmio_may_serve()) {
         rcu_read_lock();
-        if (count > 1) {
+        if (many_marks) {
             xen_dmio_dirty_begin();
         }
         path = dmio_serve(xen_dmio.engine, req);
-        if (count > 1) {
+        if (many_marks) {
             xen_dmio_dirty_end();
         }
         rcu_read_unlock();
