@@ -1,17 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "drivers.h"
+#include "ide-registers.h"
 #include "internal.h"
-
-enum task_file {
-    FEATURES = 1,
-    SECTOR_COUNT,
-    LBA_LOW,
-    LBA_MID,
-    LBA_HIGH,
-    DEVICE,
-    COMMAND,
-    STATUS = COMMAND,
-};
 
 #define DEVICE_MASTER_LBA 0xe0
 #define READ_DMA_EXT 0x25

@@ -2,18 +2,7 @@
 /* Disks and the CD-ROM, by a guest that does not count its bytes. */
 #include "run.h"
 
-enum task_file {
-    FEATURES = 1,
-    SECTOR_COUNT,
-    LBA_LOW,
-    LBA_MID,
-    LBA_HIGH,
-    DEVICE,
-    COMMAND,
-    STATUS = COMMAND,
-    CONTROL = 0x206,
-    ALTERNATE_STATUS = CONTROL,
-};
+#include "guest/ide-registers.h"
 
 #define MASTER 0xe0
 #define SLAVE 0xf0
