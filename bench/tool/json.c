@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "cpus.h"
+#include "../../trace/tool/views/json-members.h"
 
 static void set_text(JsonObject *object, const char *name, const char *text)
 {
@@ -13,22 +14,6 @@ static void set_text(JsonObject *object, const char *name, const char *text)
 
         json_object_set_string_member(object, name, valid);
     }
-}
-
-static JsonObject *add_object(JsonObject *parent, const char *name)
-{
-    JsonObject *object = json_object_new();
-
-    json_object_set_object_member(parent, name, object);
-    return object;
-}
-
-static JsonArray *add_array(JsonObject *parent, const char *name)
-{
-    JsonArray *array = json_array_new();
-
-    json_object_set_array_member(parent, name, array);
-    return array;
 }
 
 static const char *side_name(enum side side)
@@ -42,7 +27,7 @@ static void describe_series(JsonObject *object, const struct series *series)
 
     json_object_set_double_member(object, "median", series->median);
     json_object_set_double_member(object, "spread", series_spread(series));
-    samples = add_array(object, "samples");
+    samples = set_array(object, "samples");
     for (unsigned i = 0; i < series->count; i++) {
         json_array_add_double_element(samples, series->samples[i]);
     }
@@ -63,7 +48,7 @@ static void describe_side(JsonObject *object, const struct result *result,
         const struct series *series = &result->sides[side].series[metric];
 
         if (series->count) {
-            describe_series(add_object(object, metric_names[metric]), series);
+            describe_series(set_object(object, metric_names[metric]), series);
         }
     }
 }
@@ -99,9 +84,9 @@ static JsonObject *describe_result(const struct result *result)
         return object;
     }
     for (enum side side = 0; side < SIDES; side++) {
-        describe_side(add_object(object, side_name(side)), result, side);
+        describe_side(set_object(object, side_name(side)), result, side);
     }
-    ratios = add_object(object, "ratio");
+    ratios = set_object(object, "ratio");
     for (enum metric metric = 0; metric < METRICS; metric++) {
         if (!isnan(result_ratio(result, metric))) {
             json_object_set_double_member(ratios, metric_names[metric],
@@ -109,7 +94,7 @@ static JsonObject *describe_result(const struct result *result)
         }
     }
     if (result->verdict != VERDICT_NONE) {
-        describe_target(add_object(object, "target"), result);
+        describe_target(set_object(object, "target"), result);
     }
     return object;
 }
@@ -150,9 +135,9 @@ char *results_to_json(const GPtrArray *results, const struct settings *settings)
     json_object_set_int_member(top, "runs", settings->runs);
     json_object_set_boolean_member(top, "quick", settings->divisor > 1);
     for (enum side side = 0; side < SIDES; side++) {
-        describe_qemu(add_object(top, side_name(side)), &settings->qemus[side]);
+        describe_qemu(set_object(top, side_name(side)), &settings->qemus[side]);
     }
-    workloads = add_array(top, "workloads");
+    workloads = set_array(top, "workloads");
     for (unsigned i = 0; i < results->len; i++) {
         json_array_add_object_element(workloads,
                                       describe_result(results->pdata[i]));

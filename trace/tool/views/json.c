@@ -6,6 +6,7 @@
 #include "advice.h"
 #include "classify.h"
 #include "views.h"
+#include "json-members.h"
 
 /* Each takes a kilobyte while the document is built. */
 #define MAX_LISTED_EDGES 10000U
@@ -24,22 +25,6 @@ static void set_if(bool is_known, JsonObject *object, const char *name,
     } else {
         json_object_set_null_member(object, name);
     }
-}
-
-static JsonObject *set_object(JsonObject *parent, const char *name)
-{
-    JsonObject *object = json_object_new();
-
-    json_object_set_object_member(parent, name, object);
-    return object;
-}
-
-static JsonArray *set_array(JsonObject *parent, const char *name)
-{
-    JsonArray *array = json_array_new();
-
-    json_object_set_array_member(parent, name, array);
-    return array;
 }
 
 static JsonObject *add_object(JsonArray *array)
