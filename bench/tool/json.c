@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "cpus.h"
-#include "../../trace/tool/views/json-members.h"
+#include "json-members.h"
 
 static void set_text(JsonObject *object, const char *name, const char *text)
 {

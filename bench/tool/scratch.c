@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "scratch.h"
 
+#include <errno.h>
 #include <ftw.h>
 
 #include "command.h"
+#include "heir.h"
 
 static char *folder;
+static struct heir heir;
 
 static int remove_entry(const char *path, const struct stat *status, int kind,
                         struct FTW *place)
@@ -14,9 +17,15 @@ static int remove_entry(const char *path, const struct stat *status, int kind,
     return 0;
 }
 
-static void remove_folder(void)
+static void remove_folder(void *path)
 {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static void clean_up(void)
+{
+    remove_folder(folder);
+    heir_dismiss(&heir);
 }
 
 char *scratch_path(const char *suffix)
@@ -29,7 +38,10 @@ char *scratch_path(const char *suffix)
         if (!folder) {
             die(EXIT_FAILURE, "%s", error->message);
         }
-        atexit(remove_folder);
+        atexit(clean_up);
+        if (!heir_appoint(&heir, remove_folder, folder)) {
+            die(EXIT_FAILURE, "cannot start a process: %s", g_strerror(errno));
+        }
     }
     return g_strdup_printf("%s/%u.%s", folder, made++, suffix);
 }

@@ -18,7 +18,7 @@ foreach suite, cases : {
     'wrong_bytes_fail_even_on_both_sides', 'skips_give_their_reason',
     'machine_options_reach_qemu', 'check', 'replay',
   ],
-  'slow': ['every_workload', 'profile'],
+  'slow': ['every_workload', 'profile', 'killed_profile_leaves_nothing'],
 }
   test('bench-' + suite, find_program('with-qemu'),
        args: [dmio_bench] + cases, depends: standin, protocol: 'tap',

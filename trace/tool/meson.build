@@ -1,8 +1,9 @@
 babeltrace = dependency('babeltrace2')
 libarchive = dependency('libarchive')
 
-# The readers, which dmio-bench links too.
+# The readers and common/, which dmio-bench links too.
 trace_reader_sources = files(
+  'common/heir.c',
   'read/crash-guard.c',
   'read/ctf-events.c',
   'read/ctf-files.c',
@@ -14,7 +15,7 @@ trace_reader_sources = files(
   'read/simple.c',
   'read/stock.c',
 )
-trace_reader_include = [dmio_include, include_directories('read')]
+trace_reader_include = [dmio_include, include_directories('common', 'read')]
 trace_reader_deps = [glib, babeltrace, libarchive]
 trace_reader_dep = declare_dependency(
   link_with: static_library('trace-reader', trace_reader_sources,

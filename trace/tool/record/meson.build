@@ -7,7 +7,6 @@ if lttng_ctl.found()
   record_sources = files(
     'counters.c',
     'daemon.c',
-    'heir.c',
     'interrupt.c',
     'message.c',
     'options.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "session.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <lttng/lttng.h>
 #include <stdlib.h>
@@ -167,8 +168,9 @@ struct session *session_start(const struct session_options *options)
     session = g_new0(struct session, 1);
     session->name =
         g_strdup_printf("dmio-trace-%d-%08x", getpid(), g_random_int());
-    if (heir_appoint(&session->heir, abandon, session->name) &&
-        create(session->name, options->directory)) {
+    if (!heir_appoint(&session->heir, abandon, session->name)) {
+        record_say("cannot start a process: %s", g_strerror(errno));
+    } else if (create(session->name, options->directory)) {
         session->handle = lttng_create_handle(session->name, &user_space);
         if (configure(session, options, mib) &&
             check(lttng_start_tracing(session->name), "start the session")) {

@@ -7,8 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "message.h"
-
 bool heir_appoint(struct heir *heir, void (*clean_up)(void *), void *opaque)
 {
     int ends[2];
@@ -16,7 +14,7 @@ bool heir_appoint(struct heir *heir, void (*clean_up)(void *), void *opaque)
     pid_t pid = pipe2(ends, O_CLOEXEC) < 0 ? -1 : fork();
 
     if (pid < 0) {
-        return record_fail("cannot start a process: %s", g_strerror(errno));
+        return false;
     }
     if (pid == 0) {
         /* Out of reach of a signal to the whole job. */

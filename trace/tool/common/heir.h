@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A process that cleans up after this one, should this one be killed. */
-#ifndef DMIO_RECORD_HEIR_H
-#define DMIO_RECORD_HEIR_H
+#ifndef DMIO_HEIR_H
+#define DMIO_HEIR_H
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -11,7 +11,7 @@ struct heir {
     int lifeline;
 };
 
-/* clean_up sees memory as it is at this call.  Prints the cause of failure. */
+/* clean_up sees memory as it is at this call.  Fails with errno. */
 bool heir_appoint(struct heir *heir, void (*clean_up)(void *), void *opaque);
 
 /* Does nothing to a zeroed heir. */
