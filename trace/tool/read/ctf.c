@@ -18,6 +18,7 @@ struct ctf {
     GError *refusal;
     GPtrArray *folders;
     GPtrArray *salvages; /* one for each folder; NULL if it is sound */
+    GHashTable *traces;  /* the indexes of each one's folders */
     uint64_t stream_bytes, batches;
     const bt_plugin *ctf_plugin, *utils_plugin;
     bt_graph *graph;
@@ -114,22 +115,65 @@ consume(bt_message_iterator *iterator, void *opaque)
                : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
 }
 
-static bool add_source(struct ctf *ctf, const char *folder)
+static const bt_component_class_source *source_class(const struct ctf *ctf)
+{
+    return bt_plugin_borrow_source_component_class_by_name_const(
+        ctf->ctf_plugin, "fs");
+}
+
+static const char *readable_folder(const struct ctf *ctf, guint index)
+{
+    const struct salvage *salvage = ctf->salvages->pdata[index];
+
+    return salvage ? salvage->folder : ctf->folders->pdata[index];
+}
+
+/* Copies and chunks of one trace share its UUID.  Without one, the folder. */
+static char *identify_trace(const struct ctf *ctf, const char *folder)
+{
+    bt_value *parameters = bt_value_map_create();
+    const bt_value *result = NULL, *group = NULL;
+    bt_query_executor *query = NULL;
+    char *identity;
+
+    if (parameters &&
+        !bt_value_map_insert_string_entry(parameters, "type", "directory") &&
+        !bt_value_map_insert_string_entry(parameters, "input", folder)) {
+        query = bt_query_executor_create(
+            bt_component_class_source_as_component_class_const(
+                source_class(ctf)),
+            "babeltrace.support-info", parameters);
+    }
+    if (query && !bt_query_executor_query(query, &result) &&
+        bt_value_is_map(result)) {
+        group = bt_value_map_borrow_entry_value_const(result, "group");
+    }
+    identity = g_strdup(group ? bt_value_string_get(group) : folder);
+    /* Opening the folder will report the same. */
+    bt_current_thread_clear_error();
+    bt_value_put_ref(result);
+    bt_query_executor_put_ref(query);
+    bt_value_put_ref(parameters);
+    return identity;
+}
+
+/* One source reads all folders of a trace, and each packet only once. */
+static bool add_source(struct ctf *ctf, const GArray *indexes)
 {
     const bt_component_source *source;
     bt_value *parameters = bt_value_map_create();
     bt_value *inputs;
-    bool ok;
+    bool ok = parameters && !bt_value_map_insert_empty_array_entry(
+                                parameters, "inputs", &inputs);
 
-    ok =
-        parameters &&
-        !bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs) &&
-        !bt_value_array_append_string_element(inputs, folder) &&
-        !bt_graph_add_source_component(
-            ctf->graph,
-            bt_plugin_borrow_source_component_class_by_name_const(
-                ctf->ctf_plugin, "fs"),
-            folder, parameters, BT_LOGGING_LEVEL_NONE, &source);
+    ctf->opening = ctf->folders->pdata[g_array_index(indexes, guint, 0)];
+    for (guint i = 0; ok && i < indexes->len; i++) {
+        ok = !bt_value_array_append_string_element(
+            inputs, readable_folder(ctf, g_array_index(indexes, guint, i)));
+    }
+    ok = ok && !bt_graph_add_source_component(ctf->graph, source_class(ctf),
+                                              ctf->opening, parameters,
+                                              BT_LOGGING_LEVEL_NONE, &source);
     bt_value_put_ref(parameters);
     if (ok) {
         /* Babeltrace leaves behind errors that it has recovered from. */
@@ -209,18 +253,37 @@ static char *take_step(struct ctf *ctf, void (*step)(void *ctf))
     return failure;
 }
 
+static void group_folders(struct ctf *ctf)
+{
+    for (guint i = 0; i < ctf->folders->len; i++) {
+        g_autofree char *identity = NULL;
+        GArray *indexes;
+
+        ctf->opening = ctf->folders->pdata[i];
+        identity = identify_trace(ctf, readable_folder(ctf, i));
+        indexes = g_hash_table_lookup(ctf->traces, identity);
+        if (!indexes) {
+            indexes = g_array_new(FALSE, FALSE, sizeof(guint));
+            g_hash_table_insert(ctf->traces, g_steal_pointer(&identity),
+                                indexes);
+        }
+        g_array_append_val(indexes, i);
+    }
+}
+
 static void add_components(void *opaque)
 {
     struct ctf *ctf = opaque;
+    GHashTableIter traces;
+    void *indexes;
 
+    group_folders(ctf);
     ctf->opening = "its graph";
     ctf->step_succeeded = add_muxer_and_sink(ctf);
-    for (guint i = 0; ctf->step_succeeded && i < ctf->folders->len; i++) {
-        const struct salvage *salvage = ctf->salvages->pdata[i];
-
-        ctf->opening = ctf->folders->pdata[i];
-        ctf->step_succeeded =
-            add_source(ctf, salvage ? salvage->folder : ctf->opening);
+    g_hash_table_iter_init(&traces, ctf->traces);
+    while (ctf->step_succeeded &&
+           g_hash_table_iter_next(&traces, NULL, &indexes)) {
+        ctf->step_succeeded = add_source(ctf, indexes);
     }
 }
 
@@ -286,9 +349,12 @@ bool read_ctf(struct reading *reading, const char *folder, GError **error)
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) salvages =
         g_ptr_array_new_with_free_func(salvage_free);
+    g_autoptr(GHashTable) traces = g_hash_table_new_full(
+        g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     struct ctf ctf = { .reading = reading,
                        .folders = folders,
-                       .salvages = salvages };
+                       .salvages = salvages,
+                       .traces = traces };
     bool ok;
 
     reading->info->format = TRACE_CTF;
