@@ -29,7 +29,10 @@ uint32_t dmio_run_bulk(struct dmio_engine *engine, struct dmio_run *run,
     uint32_t done = 0, burst = 1;
 
     if (repeats) {
-        count = fill_pattern(engine, run, count);
+        uint32_t filled = fill_pattern(engine, run, count);
+
+        run->last = run->last && filled == count;
+        count = filled;
     }
     while (done < count && !run_is_stale(run)) {
         struct dmio_span span = {
@@ -38,6 +41,7 @@ uint32_t dmio_run_bulk(struct dmio_engine *engine, struct dmio_run *run,
             .count = count - done,
             .size = run->size,
             .read = run->read,
+            .last = run->last,
         };
         uint32_t taken = hook(opaque, &span);
 

@@ -208,6 +208,7 @@ static bool serve_run(struct dmio_engine *engine, struct ioreq *req,
     }
     if (plan.bulk && plan.count > 1 && !req->df &&
         (req->data_is_ptr || !plan.run.read)) {
+        plan.run.last = plan.count == req->count;
         done = dmio_run_bulk(engine, &plan.run, plan.count, plan.bulk,
                              plan.bulk_opaque, hooked);
     } else {

@@ -41,6 +41,7 @@ struct dmio_run {
     unsigned size;
     unsigned step; /* the bytes in one call of the handler */
     bool read;
+    bool last; /* it reaches the request's end */
 
     /* The next element, and the signed distances to the one after it. */
     uint64_t offset;

@@ -18,6 +18,7 @@ struct dmio_span {
     uint32_t count; /* at least 1 */
     unsigned size;
     bool read; /* from the device into @data */
+    bool last; /* no element of the request follows these */
 };
 
 /*

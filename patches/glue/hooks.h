@@ -21,8 +21,17 @@ void xen_dmio_add_properties(ObjectClass *oc);
 void xen_dmio_set_bulk(MemoryRegion *mr, enum dmio_space space,
                        dmio_bulk_hook *hook, void *opaque);
 
-/* For a hook that expects to copy a page next.  Neither need be mapped. */
+/*
+ * For a hook that has taken the last span of a request: calls @work as soon as
+ * the guest has its reply.  Only a reset of the machine can come in between.
+ */
+void xen_dmio_after_reply(void (*work)(void *opaque), void *opaque);
+
+/* Instead of that: prefetches the next page to copy.  Neither need be mapped. */
 void xen_dmio_expect_copy(const void *destination, const void *source);
+
+/* In ide/core.c.  Takes an IDEBus. */
+dmio_bulk_hook ide_data_bulk;
 
 /* In vga.c, for adapters that extend VGA.  Takes a VGACommonState. */
 dmio_bulk_hook vga_mem_bulk;

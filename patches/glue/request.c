@@ -152,9 +152,6 @@ static inline void handle(ioreq_t *req, int vcpu, uint8_t flags)
 void xen_dmio_serve_slow(ioreq_t *req, int vcpu)
 {
     handle(req, vcpu, 0);
-    if (xen_dmio.poll_us) {
-        xen_dmio_poll_after_request();
-    }
 }
 
 void xen_dmio_serve_buffered(ioreq_t *req)

@@ -36,7 +36,7 @@ typedef struct XenDmioPciSlot {
 /* Private to the glue. */
 typedef struct XenDmio {
     bool enabled; /* the dmio property */
-    bool expects_copy;
+    bool has_work; /* for after the reply */
     uint32_t poll_us; /* the dmio-poll-us property */
     enum dmio_path last_path;
     uint64_t requests[DMIO_PATH_BULK + 1];
@@ -65,7 +65,7 @@ bool xen_dmio_would_bypass_events(void);
 void xen_dmio_serve_slow(ioreq_t *req, int vcpu);
 void xen_dmio_config_slow(ioreq_t *req, XenDmioHandler *stock);
 unsigned xen_dmio_drain_slow(buffered_iopage_t *ring);
-void xen_dmio_prefetch(void);
+void xen_dmio_replied_slow(void);
 
 /* Whether dmio is on, and hides none of the trace events that are. */
 static inline bool xen_dmio_may_serve(void)
@@ -84,18 +84,18 @@ static inline void xen_dmio_count(enum dmio_path path)
 static inline void xen_dmio_serve(struct XenIOState *state, ioreq_t *req,
                                   int vcpu, XenDmioHandler *handle)
 {
-    if (unlikely(dmio_ioreq_flaw(req) || dmio_tracing() || xen_dmio.poll_us)) {
+    if (unlikely(dmio_ioreq_flaw(req) || dmio_tracing())) {
         xen_dmio_serve_slow(req, vcpu);
     } else {
         handle(state, req);
     }
 }
 
-/* Does what need not keep the guest waiting. */
+/* Does what need not keep the guest waiting.  Follows each xen_dmio_serve(). */
 static inline void xen_dmio_replied(void)
 {
-    if (xen_dmio.expects_copy) {
-        xen_dmio_prefetch();
+    if (xen_dmio.has_work || xen_dmio.poll_us) {
+        xen_dmio_replied_slow();
     }
 }
 

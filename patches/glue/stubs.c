@@ -13,6 +13,11 @@ void xen_dmio_set_bulk(MemoryRegion *mr, enum dmio_space space,
 {
 }
 
+void xen_dmio_after_reply(void (*work)(void *opaque), void *opaque)
+{
+    g_assert_not_reached();
+}
+
 void xen_dmio_expect_copy(const void *destination, const void *source)
 {
 }

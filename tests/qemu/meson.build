@@ -23,6 +23,7 @@ qemu_tests = {
     'differential/synthetic.c', 'differential/transcript.c',
     'differential/vga.c',
   ),
+  'ide-blocks': files('ide-blocks.c'),
   'mappings': files('mappings.c'),
   'options': files('options.c'),
   'polling': files('polling.c'),

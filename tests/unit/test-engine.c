@@ -90,6 +90,22 @@ static void test_a_string_is_set_up_once(void)
     }
 }
 
+/* toy_serve() checks that nothing follows a span that is marked so. */
+static void test_the_last_span_is_marked(void)
+{
+    struct ioreq req = string(HOOKED_PORT, IOREQ_READ, RAM, 2, 256);
+
+    reset();
+    g_assert_true(toy_serve(req).hook_took_last);
+    req.data = RAM + TOY_BLOCK_SIZE - 100;
+    g_assert_false(toy_serve(req).hook_took_last);
+
+    /* More than one span holds of a repeated value. */
+    req = string(HOOKED_MMIO, IOREQ_WRITE, 7, 4, 3000);
+    req.data_is_ptr = 0;
+    g_assert_true(toy_serve(req).hook_took_last);
+}
+
 static void test_translations_are_kept(void)
 {
     struct ioreq req = string(PLAIN_PORT, IOREQ_READ, RAM, 1, 1);
@@ -257,6 +273,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/engine/a-string-is-set-up-once",
                     test_a_string_is_set_up_once);
+    g_test_add_func("/engine/the-last-span-is-marked",
+                    test_the_last_span_is_marked);
     g_test_add_func("/engine/translations-are-kept",
                     test_translations_are_kept);
     g_test_add_func("/engine/more-regions-than-are-kept",

@@ -21,7 +21,8 @@ static uint32_t fw_cfg_data_bulk(void *opaque, const struct dmio_span *span)
             copied = MIN(span->count, e->len - s->cur_offset);
             memcpy(span->data, e->data + s->cur_offset, copied);
             s->cur_offset += copied;
-            if (copied == FW_CFG_BULK_PAGE && s->cur_offset < e->len) {
+            if (span->last && copied == FW_CFG_BULK_PAGE &&
+                s->cur_offset < e->len) {
                 xen_dmio_expect_copy(span->data + copied,
                                      e->data + s->cur_offset);
             }
