@@ -27,7 +27,7 @@ void xen_dmio_set_bulk(MemoryRegion *mr, enum dmio_space space,
  */
 void xen_dmio_after_reply(void (*work)(void *opaque), void *opaque);
 
-/* Instead of that: prefetches the next page to copy.  Neither need be mapped. */
+/* Instead, prefetches the next page to copy.  Neither need be mapped. */
 void xen_dmio_expect_copy(const void *destination, const void *source);
 
 /* In ide/core.c.  Takes an IDEBus. */

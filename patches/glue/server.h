@@ -35,7 +35,7 @@ typedef struct XenDmioPciSlot {
 
 /* Private to the glue. */
 typedef struct XenDmio {
-    bool enabled; /* the dmio property */
+    bool enabled;  /* the dmio property */
     bool has_work; /* for after the reply */
     uint32_t poll_us; /* the dmio-poll-us property */
     enum dmio_path last_path;
