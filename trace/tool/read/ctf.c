@@ -260,7 +260,10 @@ static void group_folders(struct ctf *ctf)
         GArray *indexes;
 
         ctf->opening = ctf->folders->pdata[i];
-        identity = identify_trace(ctf, readable_folder(ctf, i));
+        /* Babeltrace 2.0 leaks a descriptor for each time that it is asked. */
+        identity = ctf->folders->len > 1
+                       ? identify_trace(ctf, readable_folder(ctf, i))
+                       : g_strdup("");
         indexes = g_hash_table_lookup(ctf->traces, identity);
         if (!indexes) {
             indexes = g_array_new(FALSE, FALSE, sizeof(guint));
