@@ -35,8 +35,8 @@ typedef struct XenDmioPciSlot {
 
 /* Private to the glue. */
 typedef struct XenDmio {
-    bool enabled;  /* the dmio property */
-    bool has_work; /* for after the reply */
+    bool enabled;     /* the dmio property */
+    bool has_work;    /* for after the reply */
     uint32_t poll_us; /* the dmio-poll-us property */
     enum dmio_path last_path;
     uint64_t requests[DMIO_PATH_BULK + 1];
