@@ -5,7 +5,8 @@
 #include "internal.h"
 
 #define CACHE_LINE 64
-#define OUTER_CACHES 2
+/* A CPU may drop a prefetch while too many others are outstanding. */
+#define PREFETCH_PASSES 3
 
 static struct {
     void (*work)(void *opaque);
@@ -25,9 +26,11 @@ void xen_dmio_after_reply(void (*work)(void *opaque), void *opaque)
 /* A page at a time is too little for the CPU's own prefetcher. */
 static void prefetch_page(void *opaque)
 {
-    for (size_t at = 0; at < DMIO_PAGE_SIZE; at += CACHE_LINE) {
-        __builtin_prefetch(next_source + at, 0, OUTER_CACHES);
-        __builtin_prefetch(next_destination + at, 1, OUTER_CACHES);
+    for (int pass = 0; pass < PREFETCH_PASSES; pass++) {
+        for (size_t at = 0; at < DMIO_PAGE_SIZE; at += CACHE_LINE) {
+            __builtin_prefetch(next_source + at, 0);
+            __builtin_prefetch(next_destination + at, 1);
+        }
     }
 }
 
