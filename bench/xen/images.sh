@@ -132,8 +132,8 @@ make_kernel() {
 }
 
 make_helpers() {
-    "${compile[@]}" -shared -fPIC -o lock-interrupts.so \
-        "$bed/helpers/lock-interrupts.c"
+    "${compile[@]}" -shared -fPIC -o mend-interrupts.so \
+        "$bed/helpers/mend-interrupts.c"
     "${compile[@]}" -static -o await "$bed/helpers/await.c"
     "${compile[@]}" -o pattern "$bed/helpers/pattern.c"
     "${compile[@]}" -o second-server "$bed/helpers/second-server.c" \
