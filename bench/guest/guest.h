@@ -168,8 +168,8 @@ uint64_t guest_string_service_ns(const Guest *guest);
 
 /* Each struct domain_event since the last call, in order. */
 GArray *guest_take_interrupts(Guest *guest);
-/* Waits until the line has risen more than seen times. */
 unsigned guest_isa_edges(const Guest *guest, unsigned line);
+/* Waits until the line has risen more than seen times. */
 bool guest_wait_isa_edge(Guest *guest, unsigned line, unsigned seen);
 
 /* QEMU reports dirty pages only in this mode, as during a migration. */

@@ -8,7 +8,6 @@
 #define IDE_CDROM_IRQ 15
 #define BUFFER BUCKET
 #define SECTORS 8
-#define TIMEOUT_S 60
 
 static Guest *start(const char *machine_options)
 {
@@ -25,17 +24,13 @@ static Guest *start(const char *machine_options)
 static void move_block(Guest *guest, uint16_t base, bool out, uint64_t buffer,
                        unsigned bytes)
 {
-    gint64 deadline = g_get_monotonic_time() + TIMEOUT_S * G_TIME_SPAN_SECOND;
     unsigned line = base == IDE_DISK ? IDE_DISK_IRQ : IDE_CDROM_IRQ, edges;
 
     /* This lowers the line. */
     g_assert_true(ide_wait_for_data(guest, base));
     edges = guest_isa_edges(guest, line);
     (out ? guest_outs : guest_ins)(guest, base, 2, buffer, bytes / 2);
-    while (guest_isa_edges(guest, line) == edges) {
-        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-        g_usleep(100);
-    }
+    g_assert_true(guest_wait_isa_edge(guest, line, edges));
 }
 
 static void test_interrupts_follow(const void *machine_options)
