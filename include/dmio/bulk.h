@@ -24,8 +24,8 @@ struct dmio_span {
 /*
  * Has exactly the effect of the device's handlers on the first N elements, and
  * returns N, which may be 0.  The handlers then get at least one element before
- * the hook is asked again.  So leave them whatever ends a transfer: a hook must
- * not do DMA or change the memory map.
+ * the hook is asked again.  A hook must not do DMA or change the memory map, so
+ * leave whatever ends a transfer to the handlers, or until after the request.
  */
 typedef uint32_t dmio_bulk_hook(void *opaque, const struct dmio_span *span);
 

@@ -9,8 +9,7 @@
  *   without its global lock, and aborts.
  * - VMRUN and #VMEXIT change the mask of pending interrupts without that lock,
  *   and can erase the notice that the APIC has one.  If that was Xen's one-shot
- *   timer, the bed may stand still for good.  So repeat the notice now and
- * then.
+ *   timer, the bed may stand still for good.  So keep repeating the notice.
  */
 #include <dlfcn.h>
 #include <pthread.h>

@@ -49,7 +49,7 @@ uint32_t ide_data_bulk(void *opaque, const struct dmio_span *span)
     ptrdiff_t left = s->data_end - start, size = span->size;
     uint32_t count, rest;
 
-    if (span->offset != 0 || size == 1 || span->count < 2 || left < 2 * size) {
+    if (span->offset != 0 || size == 1 || left < 2 * size) {
         return 0;
     }
     /* If the drive moves one whole element this way, it will move the rest. */
