@@ -280,6 +280,21 @@ static void test_nvme_is_named(void)
     loop_titled(result.profile, "cycle: NVMe queue 1 submission doorbell");
 }
 
+/* Xen's trace has the probes of absent functions, more than there are sites. */
+static void test_scan_leaves_room_for_later_ports(void)
+{
+    g_auto(Result) result = { 0 };
+
+    start_boot_loader();
+    for (uint64_t slot = 8; slot < 256 * 32; slot++) {
+        request(TRACE_PCI_CONFIG, true, SLOT(slot), UINT32_MAX, 1, 4);
+    }
+    read_by_pio(0x1f0, 0x20, 60);
+    result = conclude();
+    assert_answer(&result, "disk on IDE0", REMEDY_DISK_DMA);
+    g_assert_cmpuint(result.profile->sites.overflow->cost.requests, ==, 0);
+}
+
 static void test_trapping_video_memory(void)
 {
     g_auto(Result) result = { 0 };
@@ -376,6 +391,7 @@ int main(int argc, char **argv)
     g_test_add_func("/findings/silent-boot-menu", test_silent_boot_menu);
     g_test_add_func("/findings/timeout", test_timeout);
     g_test_add_func("/findings/nvme", test_nvme_is_named);
+    g_test_add_func("/findings/scan", test_scan_leaves_room_for_later_ports);
     g_test_add_func("/findings/video-memory", test_trapping_video_memory);
     g_test_add_func("/findings/nic-rom", test_nic_rom);
     g_test_add_func("/findings/serial", test_serial_output);

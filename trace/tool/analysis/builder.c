@@ -190,8 +190,7 @@ static inline void take_text(struct builder *builder, struct domain *domain,
     }
 }
 
-/* Books the open request.  It owns the time until @next_ns, if that is known.
- */
+/* Books the open request, with the time until @next_ns if that is known. */
 G_ALWAYS_INLINE static inline struct vcpu *
 close_request(struct builder *builder, struct domain *domain,
               const uint64_t *next_ns)

@@ -16,6 +16,8 @@
 #define ATA_PACKET 0xa0
 #define UNNAMED_PORTS 0x100
 #define UNNAMED_MEMORY 0x100000
+/* A scan of all buses probes 8,192 functions, which share this address. */
+#define ABSENT_FUNCTION UINT32_MAX
 
 struct namer {
     struct sites *sites;
@@ -186,8 +188,7 @@ static bool place_in_bar(struct namer *namer, struct place *place,
     return true;
 }
 
-/* Says "disk" or "CD-ROM" once the guest has sent the channel such a command.
- */
+/* Says "disk" or "CD-ROM" once the channel has had such a command. */
 static void name_medium(struct namer *namer, struct place *place,
                         unsigned channel)
 {
@@ -302,7 +303,12 @@ static struct site *resolve(struct namer *namer, struct site_key key,
     case TRACE_MMIO:
         return resolve_address(namer, key, entry);
     case TRACE_PCI_CONFIG:
-        return resolve_config(namer, key);
+        if (key.addr != ABSENT_FUNCTION) {
+            return resolve_config(namer, key);
+        }
+        key.name = "absent PCI functions";
+        class.group = PCI_CONFIGURATION;
+        break;
     case TRACE_INVALIDATE:
         key.name = "map cache";
         class.group = "map cache invalidations";
@@ -359,8 +365,13 @@ static bool is_sweeping(struct namer *namer, uint64_t addr)
     return namer->strides == SWEEP_LENGTH;
 }
 
-/* Returns the key without its names, and follows the state that later keys
- * need. */
+static bool finds_no_vendor(const struct dmio_trace_request *config_read)
+{
+    return (uint32_t)config_read->addr == 0 &&
+           (uint16_t)config_read->data == UINT16_MAX;
+}
+
+/* Returns the key without its names, and keeps what later keys depend on. */
 static struct site_key key_of(struct namer *namer,
                               const struct dmio_trace_request *request)
 {
@@ -392,7 +403,9 @@ static struct site_key key_of(struct namer *namer,
         }
         break;
     case TRACE_PCI_CONFIG:
-        key.addr &= ~(uint64_t)UINT32_MAX;
+        key.addr = is_read && finds_no_vendor(request)
+                       ? ABSENT_FUNCTION
+                       : key.addr & ~(uint64_t)UINT32_MAX;
         if (!is_read && pci_bars_watch(&namer->bars, request)) {
             namer->generation++;
         }
