@@ -87,10 +87,12 @@ GPtrArray *list_notes(const struct profile *profile)
         note(notes, "These events count each element of a string as a request, "
                     "and leave out PCI configuration.");
     }
-    if (info->answered_by_xen || info->posted_by_xen) {
-        note(notes,
-             "Xen answered %s reads in QEMU's place, and posted %s writes.",
-             format_count(info->answered_by_xen).text,
+    if (info->answered_by_xen) {
+        note(notes, "Xen answered %s reads in QEMU's place.",
+             format_count(info->answered_by_xen).text);
+    }
+    if (info->posted_by_xen) {
+        note(notes, "Xen posted %s writes to ports.",
              format_count(info->posted_by_xen).text);
     }
     if (info->format == TRACE_XEN && profile->vcpus->len > 1) {
