@@ -14,6 +14,14 @@ static int code_of(const GOptionEntry *entries, int index)
                                      : FIRST_LONG_ONLY + index;
 }
 
+static int has_arg(const GOptionEntry *entry)
+{
+    if (entry->flags & G_OPTION_FLAG_OPTIONAL_ARG) {
+        return optional_argument;
+    }
+    return entry->arg == G_OPTION_ARG_NONE ? no_argument : required_argument;
+}
+
 static void append(char ***array, char *value)
 {
     unsigned length = *array ? g_strv_length(*array) : 0;
@@ -69,8 +77,7 @@ void options_parse(const char *usage, const char *summary,
 
     g_array_append_val(names, help);
     for (int i = 0; entries[i].long_name; i++) {
-        struct option name = { entries[i].long_name,
-                               entries[i].arg != G_OPTION_ARG_NONE, NULL,
+        struct option name = { entries[i].long_name, has_arg(&entries[i]), NULL,
                                code_of(entries, i) };
 
         g_array_append_val(names, name);
@@ -96,6 +103,19 @@ void options_parse(const char *usage, const char *summary,
     *argc -= optind - 1;
     *argv += optind - 1;
     (*argv)[0] = command;
+}
+
+GOptionEntry *options_join(const GOptionEntry *own, const GOptionEntry *shared)
+{
+    const GOptionEntry *tables[] = { own, shared };
+    GArray *all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const GOptionEntry *entry = tables[i]; entry->long_name; entry++) {
+            g_array_append_vals(all, entry, 1);
+        }
+    }
+    return (GOptionEntry *)g_array_free(all, FALSE);
 }
 
 guint64 option_number(const char *name, const char *text, guint64 least,

@@ -154,17 +154,11 @@ bool job_parse(struct job *job, const struct job_syntax *syntax, int argc,
           "Show what the guest printed, which may be private", NULL },
         { 0 },
     };
-    g_autoptr(GArray) entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    g_autofree GOptionEntry *entries = options_join(syntax->entries, shared);
     const char *command = argv[0];
 
     *filter = FILTER_NONE;
-    for (const GOptionEntry *entry = syntax->entries; entry->long_name;
-         entry++) {
-        g_array_append_vals(entries, entry, 1);
-    }
-    g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
-    options_parse(syntax->operands, syntax->summary,
-                  &g_array_index(entries, GOptionEntry, 0), &argc, &argv);
+    options_parse(syntax->operands, syntax->summary, entries, &argc, &argv);
     job->traces = g_strdupv(argv + 1);
     options->keeps_guest_text = guest_text;
     options->tsc_khz =

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The command line that record and top share. */
 #include "message.h"
+#include "options.h"
 #include "process.h"
 #include "recording.h"
 
@@ -8,17 +9,6 @@
 #define MAX_BUFFER_MIB 4096
 #define MIN_SECONDS 0.01
 #define MAX_SECONDS 1e9
-
-/* GOption would read 010 as octal, and cannot tell 0 from no option. */
-bool recording_parse_number(const char *option, const char *text, guint64 min,
-                            guint64 max, guint64 *value)
-{
-    return !text ||
-           g_ascii_string_to_unsigned(text, 10, min, max, value, NULL) ||
-           record_fail("%s takes a number from %" G_GUINT64_FORMAT
-                       " to %" G_GUINT64_FORMAT ", not '%s'",
-                       option, min, max, text);
-}
 
 bool recording_parse_seconds(const char *option, const char *text,
                              GTimeSpan *span)
@@ -40,12 +30,9 @@ bool recording_parse_seconds(const char *option, const char *text,
 
 static bool parse_buffer_size(const char *text, unsigned *mib)
 {
-    guint64 value = 0;
+    guint64 value =
+        text ? option_number("--buffer-size", text, 1, MAX_BUFFER_MIB) : 0;
 
-    if (!recording_parse_number("--buffer-size", text, 1, MAX_BUFFER_MIB,
-                                &value)) {
-        return false;
-    }
     *mib = value;
     return !(value & (value - 1)) ||
            record_fail("--buffer-size takes a power of two, not %s", text);
@@ -54,18 +41,15 @@ static bool parse_buffer_size(const char *text, unsigned *mib)
 static int choose_target(struct recording *recording, const char *pid_text,
                          const char *domid_text)
 {
-    guint64 pid = 0;
-    guint64 domid = 0;
+    guint64 pid = pid_text ? option_number("--pid", pid_text, 1, G_MAXINT) : 0;
+    guint64 domid =
+        domid_text ? option_number("--domain", domid_text, 1, MAX_DOMID) : 0;
 
     if (!!recording->command + !!pid_text + !!domid_text != 1) {
         record_say("give exactly one of -- COMMAND, --pid and --domain");
         return RECORD_EXIT_USAGE;
     }
-    if (!recording_parse_number("--pid", pid_text, 1, G_MAXINT, &pid) ||
-        !recording_parse_number("--domain", domid_text, 1, MAX_DOMID, &domid)) {
-        return RECORD_EXIT_USAGE;
-    }
-    if (pid && recording->sources != RECORD_LTTNG) {
+    if (pid && recording->uses_xen) {
         record_say("Xen knows no processes; give --domain in place of --pid");
         return RECORD_EXIT_USAGE;
     }
@@ -75,13 +59,13 @@ static int choose_target(struct recording *recording, const char *pid_text,
     }
     recording->domain = domid;
     recording->options.pid = (pid_t)pid;
-    if (!domid || recording->sources == RECORD_XEN) {
+    if (!domid || recording->xen_only) {
         return 0;
     }
     if (!process_of_domain(domid, &recording->options.pid)) {
         return EXIT_FAILURE;
     }
-    if (!recording->options.pid && recording->sources == RECORD_LTTNG) {
+    if (!recording->options.pid && !recording->uses_xen) {
         record_say("no device model runs here with -xen-domid %s; one in a "
                    "stubdomain can be recorded with `record --xen`",
                    domid_text);
@@ -104,27 +88,18 @@ int recording_parse(struct recording *recording, int argc, char **argv,
           "Buffer this much for each CPU", "MIB" },
         { 0 },
     };
-    g_autoptr(GOptionContext) context =
-        g_option_context_new("(-- COMMAND... | --pid PID | --domain ID)");
-    g_autoptr(GError) error = NULL;
+    g_autofree GOptionEntry *all = options_join(entries, shared);
     int own = 1;
 
-    /* GLib would take the command's first word for the value of --counters. */
+    /* The parser would not say whether an operand came before the dashes. */
     while (own < argc && !g_str_equal(argv[own], "--")) {
         own++;
     }
     recording->command = own + 1 < argc ? &argv[own + 1] : NULL;
 
-    g_option_context_set_summary(context, summary);
-    /* The callbacks among the entries get the recording as their data. */
-    g_option_context_set_main_group(
-        context, g_option_group_new(NULL, NULL, NULL, recording, NULL));
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_add_main_entries(context, shared, NULL);
-    if (!g_option_context_parse(context, &own, &argv, &error)) {
-        record_say("%s", error->message);
-        return RECORD_EXIT_USAGE;
-    }
+    options_parse("(-- COMMAND... | --pid PID | --domain ID)", summary, all,
+                  &own, &argv);
+    recording->uses_xen |= recording->xen_only;
     if (own > 1) {
         record_say("'%s' is no option; a command goes after --", argv[1]);
         return RECORD_EXIT_USAGE;

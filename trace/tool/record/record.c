@@ -5,6 +5,7 @@
 #include "counters.h"
 #include "directory.h"
 #include "message.h"
+#include "options.h"
 #include "recording.h"
 #include "trace-reader.h"
 
@@ -18,14 +19,6 @@ static gboolean take_counters(const char *option, const char *value, void *data,
 {
     g_free(counter_list);
     counter_list = g_strdup(value && *value ? value : COUNTERS_DEFAULT);
-    return true;
-}
-
-static gboolean take_sources(const char *option, const char *value,
-                             void *recording, GError **error)
-{
-    ((struct recording *)recording)->sources =
-        g_str_equal(option, "--xen") ? RECORD_XEN_AND_LTTNG : RECORD_XEN;
     return true;
 }
 
@@ -57,7 +50,7 @@ static int record(struct recording *recording,
                   const struct directory *directory, GTimeSpan duration)
 {
     g_autofree char *quoted = g_shell_quote(directory->path);
-    bool uses_xen = recording->sources != RECORD_LTTNG;
+    bool uses_xen = recording->uses_xen;
     int status;
 
     if (recording_start(recording, directory->absolute)) {
@@ -87,15 +80,12 @@ static int record(struct recording *recording,
 
 static bool parse_sample_rate(struct recording *recording, const char *text)
 {
-    guint64 hz = DEFAULT_SAMPLE_HZ;
-
-    if (text && recording->sources == RECORD_LTTNG) {
+    if (text && !recording->uses_xen) {
         return record_fail("--sample-rate needs --xen");
     }
-    if (!recording_parse_number("--sample-rate", text, 0, MAX_SAMPLE_HZ, &hz)) {
-        return false;
-    }
-    recording->sample_hz = hz;
+    recording->sample_hz =
+        text ? option_number("--sample-rate", text, 0, MAX_SAMPLE_HZ)
+             : DEFAULT_SAMPLE_HZ;
     return true;
 }
 
@@ -105,6 +95,7 @@ int record_main(int argc, char **argv)
     g_autofree char *duration_text = NULL;
     g_autofree char *sample_rate = NULL;
     g_autoptr(GArray) contexts = NULL;
+    struct recording recording = { 0 };
     const GOptionEntry entries[] = {
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
           "Write to this new directory (default: dmio-trace-DATE-TIME)",
@@ -114,17 +105,16 @@ int record_main(int argc, char **argv)
         { "counters", 0, G_OPTION_FLAG_OPTIONAL_ARG, G_OPTION_ARG_CALLBACK,
           take_counters, "Add perf counters (default: " COUNTERS_DEFAULT ")",
           "LIST" },
-        { "xen", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_sources,
+        { "xen", 0, 0, G_OPTION_ARG_NONE, &recording.uses_xen,
           "Record every exit from Xen's side, with any device model", NULL },
-        { "xen-only", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK,
-          take_sources, "The same, without adding QEMU's own events", NULL },
+        { "xen-only", 0, 0, G_OPTION_ARG_NONE, &recording.xen_only,
+          "The same, without adding QEMU's own events", NULL },
         { "sample-rate", 0, 0, G_OPTION_ARG_STRING, &sample_rate,
           "With --xen, look at each vCPU this often; 0 for never "
           "(default: " G_STRINGIFY(DEFAULT_SAMPLE_HZ) ")",
           "HZ" },
         { 0 },
     };
-    struct recording recording = { 0 };
     struct directory directory;
     GTimeSpan duration = 0;
     int status = recording_parse(
@@ -140,7 +130,7 @@ int record_main(int argc, char **argv)
         !parse_sample_rate(&recording, sample_rate)) {
         return RECORD_EXIT_USAGE;
     }
-    if (counter_list && recording.sources == RECORD_XEN) {
+    if (counter_list && recording.xen_only) {
         record_say(
             "--counters needs QEMU's events, which --xen-only leaves out");
         return RECORD_EXIT_USAGE;

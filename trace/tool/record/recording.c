@@ -102,8 +102,8 @@ static bool wants_lttng(const struct recording *recording)
 {
     pid_t pid = recording->options.pid;
 
-    if (recording->sources != RECORD_XEN_AND_LTTNG) {
-        return recording->sources == RECORD_LTTNG;
+    if (!recording->uses_xen || recording->xen_only) {
+        return !recording->uses_xen;
     }
     return (recording->command || (pid && !process_lacks_provider(pid))) &&
            daemon_is_available();
@@ -132,7 +132,7 @@ bool recording_start(struct recording *recording, const char *directory)
     /* Xen's recorder comes last, since it starts a thread and LTTng's forks. */
     recording->failed =
         (wants_lttng(recording) && !start_lttng(recording)) ||
-        (recording->sources != RECORD_LTTNG && !start_xen(recording)) ||
+        (recording->uses_xen && !start_xen(recording)) ||
         (recording->command && (interrupt_seen() || !spawn_command(recording)));
     return !recording->failed;
 }

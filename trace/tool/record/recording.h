@@ -8,15 +8,10 @@
 #include "session.h"
 #include "xen-recorder.h"
 
-enum recording_sources {
-    RECORD_LTTNG,
-    RECORD_XEN,
-    RECORD_XEN_AND_LTTNG, /* LTTng only if QEMU and the host have it */
-};
-
 struct recording {
     struct session_options options;
-    enum recording_sources sources;
+    /* With Xen, LTTng joins in only if QEMU and the host have it. */
+    gboolean uses_xen, xen_only;
     char **command;  /* to run, unless a process or a domain is given */
     unsigned domain; /* from --domain, or 0 */
     unsigned sample_hz;
@@ -42,9 +37,7 @@ struct recording {
 int recording_parse(struct recording *recording, int argc, char **argv,
                     const char *summary, const GOptionEntry *entries);
 
-/* These leave their result alone if text is NULL. */
-bool recording_parse_number(const char *option, const char *text, guint64 min,
-                            guint64 max, guint64 *value);
+/* This leaves its result alone if text is NULL. */
 bool recording_parse_seconds(const char *option, const char *text,
                              GTimeSpan *span);
 

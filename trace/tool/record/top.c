@@ -14,6 +14,7 @@
 #include "commands.h"
 #include "directory.h"
 #include "message.h"
+#include "options.h"
 #include "recording.h"
 #include "remove-tree.h"
 
@@ -102,10 +103,12 @@ int top_main(int argc, char **argv)
     if (status) {
         return status;
     }
-    if (!recording_parse_seconds("--interval", interval_text, &interval) ||
-        !recording_parse_number("--iterations", iterations_text, 1, G_MAXINT,
-                                &iterations)) {
+    if (!recording_parse_seconds("--interval", interval_text, &interval)) {
         return RECORD_EXIT_USAGE;
+    }
+    if (iterations_text) {
+        iterations =
+            option_number("--iterations", iterations_text, 1, G_MAXINT);
     }
     path = g_dir_make_tmp("dmio-top-XXXXXX", &error);
     if (!path) {
