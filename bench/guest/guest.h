@@ -239,6 +239,8 @@ uint64_t guest_service_ns(const Guest *guest);
 
 /* Each struct domain_event since the last call, in order. */
 GArray *guest_take_interrupts(Guest *guest);
+/* Takes them too, and says whether one of them raised a PCI line. */
+bool guest_took_pci_interrupt(Guest *guest);
 unsigned guest_isa_edges(const Guest *guest, unsigned line);
 /* Waits until the line has risen more than seen times. */
 bool guest_wait_isa_edge(Guest *guest, unsigned line, unsigned seen);

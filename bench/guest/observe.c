@@ -38,6 +38,21 @@ GArray *guest_take_interrupts(Guest *guest)
     return take_log(guest, &guest->domain->interrupts, "interrupts");
 }
 
+bool guest_took_pci_interrupt(Guest *guest)
+{
+    g_autoptr(GArray) events = guest_take_interrupts(guest);
+
+    for (unsigned i = 0; i < events->len; i++) {
+        const struct domain_event *event =
+            &g_array_index(events, struct domain_event, i);
+
+        if (event->kind == EVENT_PCI_INTX && event->value) {
+            return true;
+        }
+    }
+    return false;
+}
+
 unsigned guest_isa_edges(const Guest *guest, unsigned line)
 {
     return guest->domain->isa_edges[line];

@@ -85,21 +85,6 @@ static uint32_t token(uint8_t pid, unsigned address, unsigned endpoint,
            (length - 1) << 21;
 }
 
-static bool has_interrupted(Guest *guest)
-{
-    g_autoptr(GArray) events = guest_take_interrupts(guest);
-
-    for (unsigned i = 0; i < events->len; i++) {
-        const struct domain_event *event =
-            &g_array_index(events, struct domain_event, i);
-
-        if (event->kind == EVENT_PCI_INTX && event->value) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Acknowledges interrupts until one ends this TD. */
 static void complete(const struct tablet *tablet, unsigned td)
 {
@@ -108,7 +93,7 @@ static void complete(const struct tablet *tablet, unsigned td)
     uint32_t status = TD_ACTIVE;
 
     while (status & TD_ACTIVE && !guest_error(guest)) {
-        if (has_interrupted(guest)) {
+        if (guest_took_pci_interrupt(guest)) {
             guest_out(guest, USBSTS, 2, guest_in(guest, USBSTS, 2));
             guest_in(guest, FRNUM, 2);
             guest_read(guest, TD(tablet, td) + 4, &status, sizeof(status));

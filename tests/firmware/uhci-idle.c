@@ -44,21 +44,6 @@ static void wait_for_deep_sleep(Guest *guest)
     GUEST_WAIT_UNTIL(guest, next_timer_ns(guest) > MAX_SLEEP_NS * 3 / 4);
 }
 
-static bool has_interrupted(Guest *guest)
-{
-    g_autoptr(GArray) events = guest_take_interrupts(guest);
-
-    for (unsigned i = 0; i < events->len; i++) {
-        const struct domain_event *event =
-            &g_array_index(events, struct domain_event, i);
-
-        if (event->kind == EVENT_PCI_INTX && event->value) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static unsigned x_of(const uint8_t *report)
 {
     return report[1] | report[2] << 8;
@@ -145,9 +130,9 @@ static void test_periodic_interrupt(void)
     guest_read(guest, MEMORY + 4 * frame, &td[0], sizeof(td[0]));
     guest_write(guest, SPARE_TD, td, sizeof(td));
     guest_write(guest, MEMORY + 4 * frame, &link, sizeof(link));
-    GUEST_WAIT_UNTIL(guest, has_interrupted(guest));
+    GUEST_WAIT_UNTIL(guest, guest_took_pci_interrupt(guest));
     guest_out(guest, USBSTS, 2, guest_in(guest, USBSTS, 2));
-    has_interrupted(guest);
+    guest_took_pci_interrupt(guest);
 
     due = (frame - read_frame_number(guest, &from, &to)) % FRAMES + 1;
     due = to + due * FRAME_NS;
@@ -156,7 +141,7 @@ static void test_periodic_interrupt(void)
         int64_t now = (int64_t)now_ns();
         int64_t timer = now + next_timer_ns(guest);
 
-        if (has_interrupted(guest) || (int64_t)now_ns() > due) {
+        if (guest_took_pci_interrupt(guest) || (int64_t)now_ns() > due) {
             break;
         }
         g_assert_cmpint(timer, <=, due);
