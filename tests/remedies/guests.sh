@@ -9,18 +9,17 @@
 
 last_words=$'outb 0x500 0x40\noutb 0x500 0x40\nhalt'
 
-# files KIB: two of them, for GRUB to compare.
-files() {
+# GRUB drops its disk cache when it opens a file 2 s after closing one. With only
+# one file, what it reads does not depend on the machine's speed.
+one_file() {
     mkdir tree
-    head -c "$1K" /dev/zero | tee tree/a >tree/b
+    head -c "$1" /dev/zero >tree/file
 }
 
-# It reads 512 KiB by PIO, and prints to the serial port. It has a VGA card.
+# It reads 512 KiB by PIO, and has a VGA card.
 make_disk() {
-    files 256
-    seq 1000 1100 >tree/text
-    printf '%s\n' 'serial' 'terminal_output serial' 'cmp /a /b' 'cat /text' \
-        "$last_words" | grub_disk cmp cat serial terminal iorw halt
+    one_file 512K
+    printf '%s\n' 'crc /file' "$last_words" | grub_disk hashsum gcry_crc iorw halt
     echo "vga='stdvga'" >settings
 }
 
@@ -33,21 +32,22 @@ make_serial() {
 }
 
 make_cdrom() {
-    files 512
-    printf '%s\n' 'cmp /a /b' "$last_words" |
-        grub_image i386-pc-eltorito / biosdisk iso9660 cmp iorw halt >tree/grub.img
+    one_file 1M
+    printf '%s\n' 'crc /file' "$last_words" |
+        grub_image i386-pc-eltorito / biosdisk iso9660 hashsum gcry_crc iorw halt \
+            >tree/grub.img
     bios_cdrom grub.img
 }
 
 make_ahci() {
-    files 1
+    one_file 1K
     grub_disk iorw halt <<<"$last_words"
     echo "hdtype='ahci'" >settings
 }
 
 # It moves video memory as generic OVMF does, but draws only 1,000 pixels.
 make_video() {
-    files 1
+    one_file 1K
     {
         echo 'setpci -d 1234:1111 BASE_ADDRESS_0=0xe1000000'
         printf 'write_dword 0x%x 0\n' $(seq $((0xe1000000)) 4 $((0xe1000000 + 3999)))
