@@ -22,6 +22,9 @@ foreach run : [
        suite: run[0], protocol: 'tap', timeout: run[1])
 endforeach
 
+test('xen-between-hypervisors', find_program('between-hypervisors'),
+     suite: 'bed', protocol: 'tap', timeout: 600)
+
 boot_command = find_program('boot-command')
 foreach suite, cases : {
   'xen': ['bad_options_are_named', 'bad_configurations_are_named',
