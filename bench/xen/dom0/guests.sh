@@ -141,6 +141,8 @@ serve_network_boot() {
     printf '%s\n' "interface $interface" 'start 192.0.2.2' 'end 192.0.2.2' \
         'max_leases 1' 'opt subnet 255.255.255.0' "lease_file $PWD/leases" \
         'boot_file http://192.0.2.1/boot.ipxe' >udhcpd.conf
+    # The one lease may belong to an earlier guest, which had another MAC address.
+    : >leases
     udhcpd -f -a 0 udhcpd.conf 2>/dev/null &
     servers=$!
     httpd -f -p 192.0.2.1 -h "$guests/ipxe/site" &
