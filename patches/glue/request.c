@@ -206,8 +206,18 @@ void xen_dmio_serve_buffered(ioreq_t *req)
     handle(req, 0, DMIO_TRACE_BUFFERED);
 }
 
+/*
+ * In QEMU's log, only a request's address tells a posted write from a round
+ * trip.  On the stack the two could meet, since the ring has several callers.
+ */
 static void serve_from_ring(void *opaque, ioreq_t *req)
 {
+    static ioreq_t logged;
+
+    if (unlikely(trace_events_enabled_count) && !xen_dmio.serving) {
+        logged = *req;
+        req = &logged;
+    }
     xen_dmio_serve_buffered(req);
 }
 

@@ -68,6 +68,10 @@ static struct boot *find_boot(struct log *log, const struct log_event *event)
             return log->last_boot = log->boots->pdata[i];
         }
     }
+    /* Any thread of a patched QEMU may carry out a posted write. */
+    if (boot && boot->stack && !boot->has_ended && place && !stack) {
+        return boot;
+    }
     if (log->boots->len == TRACE_MAX_BOOTS) {
         return NULL;
     }

@@ -11,8 +11,8 @@ void stock_flush(struct stock *stock)
 
 /*
  * No event says that a write was posted.  But QEMU unpacks the buffered ring in
- * another stack frame than the one that holds all other requests.  A place that
- * has held anything but a single write is therefore not the ring's.
+ * another place than the stack frame that holds all other requests.  A place
+ * that has held anything but a single write is therefore not the ring's.
  */
 static bool is_posted(struct stock *stock, const uint64_t *arguments)
 {
@@ -32,7 +32,7 @@ static bool is_posted(struct stock *stock, const uint64_t *arguments)
         stock->waited_places[stock->waited_count++] = place;
         return false;
     }
-    return stock->waited_count && is_on_stack(place);
+    return place && is_on_stack(stock->waited_places[0]);
 }
 
 bool stock_begin(struct stock *stock, uint64_t time_ns,
