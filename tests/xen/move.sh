@@ -16,16 +16,22 @@ arrive() {
     press_button
 }
 
+# The shared folder cannot take writes straight from a guest's pages.
+leave() {
+    xl save dmio state
+    cp state /out/
+}
+
 test_start_with_both_series() {
     run_steps /dm/patched "$steps" "vga='none'"
     expect 'waiting 1'
-    xl save dmio /out/state
+    leave
 }
 
 test_go_on_with_neither() {
     arrive /dm/stock '-global pci-host-bridge.x-config-reg-migration-enabled=on'
     expect 'waiting 2'
-    xl save dmio /out/state
+    leave
 }
 
 test_finish_with_both_series() {
