@@ -57,6 +57,7 @@ static struct boot *find_boot(struct log *log, const struct log_event *event)
     struct boot *boot = log->last_boot;
 
     if (boot && is_same_boot(boot, pid, stack)) {
+        boot->stack = boot->stack ? boot->stack : stack;
         return boot;
     }
     /* Times count from the first request that the sink gets. */
