@@ -138,7 +138,7 @@ sources_of_helpers() {
 
 make_helpers() {
     local name
-    for name in mend-interrupts count-replies slow-clock; do
+    for name in mend-interrupts count-replies slow-clock slow-reconnect; do
         "${compile[@]}" -shared -fPIC -o $name.so "$bed/helpers/$name.c"
     done
     "${compile[@]}" -o start-in-stubdom "$bed/helpers/start-in-stubdom.c" \
@@ -194,10 +194,16 @@ add_xenstore_clients() {
 }
 
 sources_of_dom0() {
-    declare -f add_toolstack add_roms add_xenstore_clients
+    declare -f add_toolstack preload add_roms add_xenstore_clients
     cat "$bed"/dom0/{init,block,vif-bridge}
     image_sources kernel
     image_sources helpers
+}
+
+# preload LIBRARY WRAPPER: for one program of the toolstack.
+preload() {
+    cp "$1" tree/toolstack/
+    sed -i "s,--library-path,--preload /toolstack/${1##*/} &," "$2"
 }
 
 make_dom0() {
@@ -205,9 +211,9 @@ make_dom0() {
     helpers=$(cached helpers)
     add_busybox tree "${dom0_modules[@]}"
     add_toolstack tree "$1"
-    cp "$helpers/slow-clock.so" tree/toolstack/
-    sed -i 's,--library-path,--preload /toolstack/slow-clock.so &,' \
-        "tree/usr/lib/xen-$1/bin/xl"
+    preload "$helpers/slow-clock.so" "tree/usr/lib/xen-$1/bin/xl"
+    preload "$helpers/slow-reconnect.so" \
+        "tree/usr/lib/xen-$1/bin/vchan-socket-proxy"
     add_xenstore_clients tree
     add_roms tree
     add_path tree "$helpers/await" /bin/await
