@@ -93,7 +93,7 @@ stubdom_settings() {
         printf '%s\n' "$guests" "$PWD"
         find "$PWD/roms" "$guests/$1" ! -name disk ! -name cdrom ! -name OVMF.fd
     } | cpio -o -H newc 2>/dev/null | cat "$2/initramfs" - >initramfs
-    echo 'device_model_stubdomain_override=1; vkb_device=0; vnc=0'
+    echo 'device_model_stubdomain_override=1; vkb_device=0; vnc=0; vif=[]'
     echo "stubdomain_kernel='/stubdom/vmlinux'; stubdomain_ramdisk='$PWD/initramfs'"
     echo "stubdomain_cmdline='quiet mitigations=off rootfstype=ramfs panic=-1'"
     # The archive and its files are in memory at once, beside the kernel.
