@@ -9,7 +9,8 @@
 #include "recording.h"
 #include "trace-reader.h"
 
-#define DEFAULT_SAMPLE_HZ 20
+/* More would cost a boot more than the tracing itself does. */
+#define DEFAULT_SAMPLE_HZ 5
 #define MAX_SAMPLE_HZ 1000
 
 static char *counter_list;
