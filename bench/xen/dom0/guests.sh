@@ -168,7 +168,8 @@ stop() {
     # shellcheck disable=SC2086 # split into words
     [ -z "${servers-}" ] || kill $servers
     servers=''
-    xl destroy dmio
+    # libxl always waits 2 s for QEMU's back ends, which a slow clock makes 20.
+    DMIO_REAL_TIME=1 xl destroy dmio
 }
 
 # Sets $model_pid, and $stubdom_id if there is a stubdomain. The process is then
