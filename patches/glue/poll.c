@@ -122,13 +122,14 @@ static int64_t slice_end(int64_t now)
 }
 
 /* Returns a vCPU with a request, or -1.  Sets *@end if it is still 0. */
-static int spin(int64_t *end)
+static int spin(bool new_window, int64_t *end)
 {
-    int64_t now = get_clock();
     int64_t window_end = dmio_poll_deadline(poller);
     int64_t window = dmio_poll_window(poller);
-    int64_t yield_time =
-        window_end - window + (yielding_helps ? 0 : window / YIELD_FRACTION);
+    int64_t start = window_end - window;
+    int64_t yield_time = start + (yielding_helps ? 0 : window / YIELD_FRACTION);
+    /* In a PV stubdomain, reading the clock can take a system call. */
+    int64_t now = new_window ? start : get_clock();
     int vcpu = -1;
 
     *end = *end ?: slice_end(now);
@@ -159,19 +160,20 @@ bool xen_dmio_poll(void)
 
     while (replied || spinning) {
         enum dmio_poll_action action = DMIO_POLL_SPIN;
+        bool new_window = replied;
         int vcpu = -1;
 
         if (!may_poll()) {
             dmio_poll_cancel(poller);
             action = DMIO_POLL_SLEEP;
-        } else if (replied) {
+        } else if (new_window) {
             action = dmio_poll_begin(poller);
             yielded = false;
         }
         replied = spinning = false;
 
         if (action == DMIO_POLL_SPIN) {
-            vcpu = spin(&end);
+            vcpu = spin(new_window, &end);
         } else if (action == DMIO_POLL_LOOK && looks++ < SLICE_REQUESTS &&
                    !main_loop_has_work()) {
             vcpu = dmio_poll_scan(poller);
