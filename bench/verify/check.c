@@ -118,3 +118,11 @@ void machine_free(Machine *machine)
     guest_free(machine->guest);
     g_free(machine);
 }
+
+bool next_drive(const Machine *machine, int *kind)
+{
+    do {
+        ++*kind;
+    } while (*kind < DRIVE_KINDS && !machine->drives[*kind]);
+    return *kind < DRIVE_KINDS;
+}

@@ -71,4 +71,7 @@ Machine *machine_with_drives(const struct subject *subject,
 void machine_free(Machine *machine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 
+/* Steps to the next kind of disk that the machine has. Start from -1. */
+bool next_drive(const Machine *machine, int *kind);
+
 #endif

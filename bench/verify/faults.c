@@ -9,15 +9,6 @@
 /* How long a device may stay silent about a buffer that it cannot map. */
 #define TIME_LIMIT_MS 10
 
-/* Steps to the next kind of disk that the machine has. Start from -1. */
-static bool next_drive(const Machine *machine, int *kind)
-{
-    do {
-        ++*kind;
-    } while (*kind < DRIVE_KINDS && !machine->drives[*kind]);
-    return *kind < DRIVE_KINDS;
-}
-
 static void transfer_both_ways(Machine *machine, enum drive_kind kind,
                                struct segment segment)
 {

@@ -229,12 +229,36 @@ static void check_silent_swap(const struct subject *subject, const void *unused)
     judge_transfer(machine, DRIVE_IDE, false, page, false);
 }
 
+/* A lock that a device forgets would keep its frames mapped for good. */
+static void check_cancelled_transfer(const struct subject *subject,
+                                     const void *unused)
+{
+    g_autoptr(Machine) machine =
+        machine_with_drives(subject, (struct guest_config){ .timeout_s = 15 });
+    Guest *guest = machine->guest;
+
+    for (int kind = -1; next_drive(machine, &kind);) {
+        const struct segment page = { BUFFER + kind * BUCKET, GUEST_PAGE };
+        const uint8_t *frame = guest_memory(guest, page.address);
+
+        /* The driver resets the controller when its time is up. */
+        guest_set_storage_us(guest, 50000);
+        drive_set_time_limit(machine->drives[kind], 3);
+        judge_transfer(machine, kind, false, page, true);
+        guest_remove_page(guest, page.address);
+        guest_invalidate(guest);
+        await_unmapping(guest, frame);
+    }
+}
+
 const struct check held_memory_checks[] = {
     { "memory/silent-swap", check_silent_swap, .needs_dmio = true,
       .slow = true },
     { "memory/buffer-with-holes", check_buffer_with_holes, .needs_dmio = true },
     { "memory/many-small-locks", check_many_small_locks, .needs_dmio = true },
     { "memory/idle-thread", check_idle_thread, .needs_dmio = true },
+    { "memory/cancelled-transfer", check_cancelled_transfer,
+      .needs_dmio = true },
     { "memory/populate-on-demand", check_populate_on_demand,
       &(const struct guest_config){ 0 }, .needs_dmio = true },
     { "memory/populate-on-demand-in-stubdomain", check_populate_on_demand,
