@@ -28,7 +28,7 @@ static void test_one_guest(void)
     g_autoptr(Result) result = NULL;
     struct xen_filter filter = { .wants = wants_guest };
     const uint32_t *words;
-    bool runs_guest = false;
+    struct xen_filter_cpu cpu = { 0 };
 
     put_runstate(script, 1, XEN_RUNNING, XEN_RUNNABLE);
     put_turn(script, OTHER, SECRET);
@@ -41,8 +41,7 @@ static void test_one_guest(void)
 
     script->windows[0] = g_array_new(false, false, sizeof(uint32_t));
     words = (const uint32_t *)all->data;
-    xen_filter_run(&filter, &runs_guest, words, words + all->len,
-                   script->windows[0]);
+    xen_filter_run(&filter, &cpu, words, words + all->len, script->windows[0]);
     for (guint i = 0; i < script->windows[0]->len; i++) {
         uint32_t word = g_array_index(script->windows[0], uint32_t, i);
 
@@ -58,9 +57,41 @@ static void test_one_guest(void)
     g_assert_cmpuint(result->info.lost_events, ==, 5);
 }
 
+/* xenalyze needs to see each CPU vacated before the guest comes to it. */
+static void test_first_switch(void)
+{
+    g_autoptr(Script) script = script_new(&intel);
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(uint32_t));
+    struct xen_filter filter = { .wants = wants_guest };
+    struct xen_filter_cpu cpu = { .number = 3 };
+    struct xen_record record;
+    const uint32_t *at;
+    unsigned place = 0, idle_records = 0;
+
+    put_turn(script, OTHER, SECRET);
+    put_runstate(script, 1, XEN_RUNNING, XEN_RUNNABLE);
+    put_turn(script, GUEST, 1);
+    put_runstate(script, 1, XEN_RUNNING, XEN_RUNNABLE);
+    put_turn(script, GUEST, 2);
+    at = (const uint32_t *)script->windows[0]->data;
+    xen_filter_run(&filter, &cpu, at, at + script->windows[0]->len, kept);
+
+    at = (const uint32_t *)kept->data;
+    for (const uint32_t *end = at + kept->len;
+         (at = xen_record_parse(at, end, &record)); place++) {
+        if (record.count && record.words[0] == xen_owner(XEN_IDLE_DOMAIN, 3)) {
+            g_assert_cmphex(record.event, ==, 0x21011);
+            g_assert_cmpuint(place, ==, 0);
+            idle_records++;
+        }
+    }
+    g_assert_cmpuint(idle_records, ==, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/filter/one-guest", test_one_guest);
+    g_test_add_func("/filter/first-switch", test_first_switch);
     return g_test_run();
 }

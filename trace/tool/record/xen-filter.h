@@ -12,11 +12,15 @@ struct xen_filter {
     uint64_t newest_tsc; /* of any domain's records */
 };
 
-/*
- * Appends the guest's records among one CPU's to @kept, an array of words.
- * @runs_guest is that CPU's state between calls, and starts as false.
- */
-void xen_filter_run(struct xen_filter *filter, bool *runs_guest,
+/* What the filter knows of one CPU between calls.  The flags start as false. */
+struct xen_filter_cpu {
+    uint16_t number;
+    bool runs_guest;
+    bool has_had_owner; /* among the records that were kept */
+};
+
+/* Appends the guest's records among one CPU's to @kept, an array of words. */
+void xen_filter_run(struct xen_filter *filter, struct xen_filter_cpu *cpu,
                     const uint32_t *at, const uint32_t *end, GArray *kept);
 
 #endif

@@ -24,9 +24,9 @@ struct xen_recorder {
     struct xen_guest guest;
     struct xen_buffers *buffers;
     struct xen_filter filter;
-    bool *runs_guest; /* for each CPU */
-    GArray *kept;     /* the words of the window that is being made */
-    GArray *own;      /* the words of dmio's own records */
+    struct xen_filter_cpu *cpus;
+    GArray *kept; /* the words of the window that is being made */
+    GArray *own;  /* the words of dmio's own records */
     FILE *file;
     char *path;
     unsigned sample_hz;
@@ -98,7 +98,8 @@ static void filter_records(void *opaque, unsigned cpu, const uint32_t *at,
 {
     struct xen_recorder *recorder = opaque;
 
-    xen_filter_run(&recorder->filter, &recorder->runs_guest[cpu], at, end,
+    recorder->cpus[cpu].number = cpu;
+    xen_filter_run(&recorder->filter, &recorder->cpus[cpu], at, end,
                    recorder->kept);
 }
 
@@ -229,7 +230,7 @@ static bool start(struct xen_recorder *recorder,
                            g_strerror(errno));
     }
     recorder->tsc_khz = host.cpu_khz;
-    recorder->runs_guest = g_new0(bool, host.max_cpu_id + 1);
+    recorder->cpus = g_new0(struct xen_filter_cpu, host.max_cpu_id + 1);
     if (!xen_guest_init(&recorder->guest, recorder->xc, options->domain)) {
         return false;
     }
@@ -260,7 +261,7 @@ static void release(struct xen_recorder *recorder)
     xtl_logger_destroy(recorder->logger);
     g_array_unref(recorder->kept);
     g_array_unref(recorder->own);
-    g_free(recorder->runs_guest);
+    g_free(recorder->cpus);
     g_free(recorder->path);
     g_free(recorder);
 }

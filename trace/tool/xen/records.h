@@ -135,6 +135,12 @@ static inline enum xen_runstate xen_new_state(const struct xen_record *record)
     return (record->event >> 4) & 3;
 }
 
+static inline uint32_t xen_runstate_event(enum xen_runstate from,
+                                          enum xen_runstate to)
+{
+    return XEN_RUNSTATE | from << 8 | to << 4;
+}
+
 /* An owner names a vCPU of a domain in one word, as the scheduler does. */
 static inline uint32_t xen_owner(uint16_t domain, uint16_t vcpu)
 {
