@@ -12,6 +12,7 @@ if get_option('tools')
   subdir('record')
   subdir('xentrace')
   subdir('trace')
+  subdir('remedies')
   subdir('firmware')
   subdir('xen')
 endif
